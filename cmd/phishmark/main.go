@@ -1,0 +1,24 @@
+// Command phishmark is a milter that marks phishing and never stands in mail's way.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// root is the command tree. Each command's file adds itself in init.
+var root = &cobra.Command{
+	Use:           "phishmark",
+	Short:         "Mark phishing in Postfix and Sendmail, without ever blocking mail",
+	SilenceUsage:  true,
+	SilenceErrors: true,
+}
+
+func main() {
+	if err := root.Execute(); err != nil {
+		fmt.Fprintln(os.Stderr, "phishmark:", err)
+		os.Exit(1)
+	}
+}

@@ -1,0 +1,50 @@
+package scoring
+
+// Level is the band that a score falls in.
+type Level string
+
+// The levels. An unscored verdict has no score.
+const (
+	Low      Level = "low"
+	Medium   Level = "medium"
+	High     Level = "high"
+	Unscored Level = "unscored"
+)
+
+// Verdict is the judgement of one message. Its JSON form is a public interface.
+type Verdict struct {
+	Score       int      `json:"score"`
+	Probability float64  `json:"probability"`
+	Level       Level    `json:"level"`
+	Model       string   `json:"model"`
+	Reasons     []Reason `json:"reasons"` // every signal that fired, strongest first
+	Cues        Cues     `json:"cues"`
+	SignalCount int      `json:"signal_count"`
+
+	// Summary describes the strongest signs in the site's language, from
+	// medium up. It quotes no body phrase or URL path.
+	Summary string `json:"-"`
+}
+
+// Reason is a signal that fired.
+type Reason struct {
+	Code    Code     `json:"code"`
+	Weight  float64  `json:"weight"`            // its share of the log-odds
+	Text    string   `json:"text"`              // in English; may name hosts, but quotes no body phrase
+	Phrases []string `json:"phrases,omitempty"` // the masked phrases behind it; these are message content
+}
+
+// Cues are the six signs that the NEST-Phish study annotates.
+type Cues struct {
+	Link            bool `json:"link"`
+	Attachment      bool `json:"attachment"`
+	GenericGreeting bool `json:"generic_greeting"`
+	Urgent          bool `json:"urgent_language"`
+	ExternalSender  bool `json:"external_sender"`
+	InfoRequest     bool `json:"request_personal_information"`
+}
+
+// NotScored returns the verdict for a message that could not be scored at all.
+func (s *Scorer) NotScored() Verdict {
+	return Verdict{Level: Unscored, Model: s.ModelVersion(), Reasons: []Reason{{Code: "NOT_SCORED"}}}
+}
