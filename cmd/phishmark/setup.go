@@ -1,0 +1,39 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"phishmark/config"
+	"phishmark/models"
+	"phishmark/scoring"
+)
+
+// configFlags adds --config to cmd and its subcommands, and --state-dir too if
+// withState is set. The function it returns loads the configuration.
+func configFlags(cmd *cobra.Command, withState bool) func() (*config.Config, error) {
+	path := cmd.PersistentFlags().String("config", "", "configuration file")
+	var stateDir string
+	if withState {
+		cmd.PersistentFlags().StringVar(&stateDir, "state-dir", "", "directory for the review database")
+	}
+	return func() (*config.Config, error) {
+		cfg, err := config.Load(*path)
+		if err == nil && stateDir != "" {
+			cfg.StateDir = stateDir
+		}
+		return cfg, err
+	}
+}
+
+// newScorer loads the model and lists that cfg names.
+func newScorer(cfg *config.Config) (*scoring.Scorer, error) {
+	m, err := models.Load(cfg.Model)
+	if err != nil {
+		return nil, err
+	}
+	site, err := cfg.Site()
+	if err != nil {
+		return nil, err
+	}
+	return scoring.New(m, site)
+}
