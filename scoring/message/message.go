@@ -2,7 +2,34 @@
 // broken or deceptive.
 package message
 
-import "context"
+import (
+	"bytes"
+	"context"
+)
+
+// Limits on reading one message. Passing a limit on size makes the result
+// Partial; passing any other makes it Structural.
+const (
+	// MaxDepth bounds the nesting of multiparts and attached messages.
+	MaxDepth = 40
+	// MaxParts bounds the parts of a message, at all depths together.
+	MaxParts = 2000
+	// MaxFields bounds the fields of one header. Later ones are still read.
+	MaxFields = 2000
+	// MaxFieldSize bounds the bytes read from one field. It is below the size
+	// at which MTAs cut fields. A longer list of recipients sets no Limit.
+	MaxFieldSize = 30_000
+	// MaxAddresses bounds the mailboxes kept in one list, and sets no Limit.
+	MaxAddresses = 1000
+	// MaxText bounds the size of all bodies together, before they are
+	// converted to UTF-8. Past it, MinText bytes of each body are still read,
+	// so that one huge body does not hide the next.
+	MaxText = 24 << 20
+	MinText = 64 << 10
+	// MaxDecoded bounds the size of all that transfer decoding produces.
+	// Attached messages can be encoded once more at every level.
+	MaxDecoded = 128 << 20
+)
 
 // Address is one mailbox from an address field.
 type Address struct {
@@ -52,10 +79,14 @@ type Body struct {
 type File struct {
 	Name      string
 	Type      string // declared media type, lower-cased
+	Charset   string // declared charset, lower-cased
 	Inline    bool   // an image or similar shown within the body, not offered as a download
 	Forwarded bool
 	Data      []byte
 }
+
+// Text returns the content of a text file, such as an attached web page, as UTF-8.
+func (f File) Text() []byte { return toUTF8(f.Data[:min(len(f.Data), MaxText)], f.Charset) }
 
 // Limit says why part of a message went unread. Larger values are worse.
 type Limit int
@@ -78,10 +109,29 @@ type Message struct {
 
 // Read parses raw, which may have LF or CRLF line ends. It never fails: what
 // cannot be read sets Limit. It stops early once ctx is done.
-func Read(ctx context.Context, raw []byte) *Message { return &Message{} }
+func Read(ctx context.Context, raw []byte) *Message {
+	h, body := splitHeader(trimEnvelope(raw), false)
+	w := walker{ctx: ctx, msg: &Message{Head: h.head()}}
+	w.entity(&h, body, place{})
+	return w.msg
+}
 
 // ReadHead parses only the header.
-func ReadHead(raw []byte) Head { return Head{} }
+func ReadHead(raw []byte) Head {
+	h, _ := splitHeader(trimEnvelope(raw), false)
+	return h.head()
+}
 
-// ParseAddresses leniently parses the raw value of an address field.
-func ParseAddresses(value string) []Address { return nil }
+// trimEnvelope drops what saving a message puts before it: a byte order mark
+// and the "From " line of an mbox (RFC 4155).
+func trimEnvelope(raw []byte) []byte {
+	raw = bytes.TrimPrefix(raw, []byte("\uFEFF"))
+	for bytes.HasPrefix(raw, []byte("From ")) || bytes.HasPrefix(raw, []byte(">From ")) {
+		line, rest := cutLine(raw)
+		if name, _ := fieldName(line); name != nil {
+			break
+		}
+		raw = rest
+	}
+	return raw
+}

@@ -1,0 +1,156 @@
+package message
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/emersion/go-message/charset"
+)
+
+// toUTF8 converts text from the named charset. Text with no label, or one that
+// nobody knows, is taken to be UTF-8. The result is always valid UTF-8.
+func toUTF8(text []byte, label string) []byte {
+	switch label = cleanLabel(label); label {
+	case "", "utf-8", "utf8", "us-ascii":
+	case "utf-7", "utf7", "unicode-1-1-utf-7", "csunicode11utf7":
+		text = decodeUTF7(text)
+	case "iso-8859-1":
+		label = "windows-1252" // as every client reads it
+		fallthrough
+	default:
+		if r, err := charset.Reader(label, bytes.NewReader(text)); err == nil {
+			out := bytes.NewBuffer(make([]byte, 0, len(text)+len(text)/8+bytes.MinRead))
+			_, _ = out.ReadFrom(r) // decoders replace what they can't read, and memory doesn't fail
+			text = out.Bytes()
+		}
+	}
+	if !utf8.Valid(text) {
+		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	}
+	return bytes.TrimPrefix(text, []byte("\uFEFF"))
+}
+
+// cleanLabel drops stray quotes, trailing words and the language (RFC 2231
+// section 5) from the name of a charset.
+func cleanLabel(label string) string {
+	label = strings.TrimLeft(label, `"' `)
+	return strings.ToLower(label[:indexAnyOrEnd(label, "\"' \t,*(")])
+}
+
+// decodeUTF7 reads RFC 2152 text, which Outlook shows and go-message refuses.
+func decodeUTF7(text []byte) []byte {
+	out := make([]byte, 0, len(text))
+	for {
+		plain, rest, shifted := bytes.Cut(text, []byte("+"))
+		if out = append(out, plain...); !shifted {
+			return out
+		}
+		n := 0
+		for n < len(rest) && sextets[rest[n]] >= 0 {
+			n++
+		}
+		if n == 0 {
+			out = append(out, '+')
+		}
+		for units := decodeBase64(rest[:n]); len(units) >= 2; units = units[2:] {
+			r := rune(units[0])<<8 | rune(units[1])
+			if utf16.IsSurrogate(r) && len(units) >= 4 {
+				units = units[2:]
+				r = utf16.DecodeRune(r, rune(units[0])<<8|rune(units[1]))
+			}
+			out = utf8.AppendRune(out, r)
+		}
+		text = bytes.TrimPrefix(rest[n:], []byte("-"))
+	}
+}
+
+// decodeText turns header text into one line of UTF-8. Raw bytes that are not
+// UTF-8 (RFC 6532) are in rawCharset. Unlike mime.WordDecoder it takes encoded
+// words (RFC 2047) as clients do: with bad padding, in unknown charsets, and
+// with a character split between two of them.
+func decodeText(s, rawCharset string) string {
+	if !utf8.ValidString(s) {
+		s = string(toUTF8([]byte(s), rawCharset))
+	}
+	if !strings.Contains(s, "=?") {
+		return oneLine(s)
+	}
+	var out, pending []byte // pending holds adjacent words in one charset
+	var label string
+	flush := func() {
+		out = append(out, toUTF8(pending, label)...)
+		pending = pending[:0]
+	}
+	for afterWord := false; ; {
+		i := strings.Index(s, "=?")
+		if i < 0 {
+			flush()
+			return oneLine(string(out) + s)
+		}
+		word, ok := cutWord(s[i:])
+		if !ok {
+			flush()
+			out, s, afterWord = append(out, s[:i+2]...), s[i+2:], false
+			continue
+		}
+		if !afterWord || strings.Trim(s[:i], " \t") != "" {
+			flush()
+			out = append(out, s[:i]...)
+		} else if !strings.EqualFold(word.charset, label) {
+			flush()
+		}
+		pending, label = word.appendTo(pending), word.charset
+		s, afterWord = word.rest, true
+	}
+}
+
+// encodedWord is "=?charset?encoding?text?=", and what follows it.
+type encodedWord struct {
+	charset, text, rest string
+	base64              bool
+}
+
+// cutWord splits off the encoded word that s starts with.
+func cutWord(s string) (w encodedWord, ok bool) {
+	if s, ok = strings.CutPrefix(s, "=?"); !ok {
+		return w, false
+	}
+	w.charset, s, _ = strings.Cut(s, "?")
+	if len(s) < 2 || s[1] != '?' || s[0]|0x20 != 'b' && s[0]|0x20 != 'q' {
+		return w, false
+	}
+	w.base64 = s[0]|0x20 == 'b'
+	// A word that is never closed ends where the next one starts, which also
+	// keeps the search linear.
+	for s = s[2:]; len(w.text)+1 < len(s); w.text = s[:len(w.text)+1] {
+		switch s[len(w.text):][:2] {
+		case "?=":
+			w.rest = s[len(w.text)+2:]
+			return w, true
+		case "=?":
+			if !strings.HasPrefix(s[len(w.text):], "=?=") {
+				return w, false
+			}
+		}
+	}
+	return w, false
+}
+
+func (w encodedWord) appendTo(out []byte) []byte {
+	if w.base64 {
+		return append(out, decodeBase64([]byte(w.text))...)
+	}
+	return appendUnescaped(out, []byte(strings.ReplaceAll(w.text, "_", " ")), '=')
+}
+
+// oneLine turns control characters into spaces and trims the ends.
+func oneLine(s string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if r < ' ' || r == 0x7f {
+			return ' '
+		}
+		return r
+	}, s))
+}

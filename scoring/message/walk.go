@@ -1,0 +1,267 @@
+package message
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"strings"
+)
+
+// walker collects the leaves of a MIME tree, within the package's limits.
+type walker struct {
+	ctx     context.Context
+	msg     *Message
+	parts   int
+	text    int // bytes counted against MaxText
+	decoded int // bytes counted against MaxDecoded
+}
+
+// place is where in the tree an entity stands.
+type place struct {
+	depth     int
+	parent    string // media type of the enclosing multipart
+	forwarded bool
+}
+
+// entity is a message or a part, with its MIME fields parsed.
+type entity struct {
+	place
+	media      mimeField
+	encoding   string
+	name       string
+	attachment bool // by its disposition
+	referenced bool // it has a Content-ID
+	body       []byte
+}
+
+func (w *walker) limit(l Limit) { w.msg.Limit = max(w.msg.Limit, l) }
+
+// stopped reports whether nothing more may be read.
+func (w *walker) stopped() bool {
+	if w.ctx.Err() != nil {
+		w.limit(Partial)
+		return true
+	}
+	return w.parts > MaxParts
+}
+
+func (w *walker) entity(h *header, body []byte, at place) {
+	if w.parts++; w.parts > MaxParts || at.depth > MaxDepth {
+		w.limit(Structural)
+		return
+	}
+	if w.stopped() {
+		return
+	}
+	e := newEntity(h, body, at)
+	if h.oversized {
+		w.limit(Structural)
+	}
+	switch media := e.media.value; {
+	case strings.HasPrefix(media, "multipart/"):
+		w.multipart(e)
+	case media == "message/rfc822", media == "message/global", hasSuffixFold(e.name, ".eml"):
+		w.attached(e)
+	default:
+		w.leaf(e)
+	}
+}
+
+func newEntity(h *header, body []byte, at place) *entity {
+	disposition := parseField(h.get(fieldDisposition))
+	e := &entity{
+		place:      at,
+		media:      parseField(h.get(fieldType)),
+		encoding:   parseField(h.get(fieldEncoding)).value,
+		attachment: disposition.value == "attachment",
+		referenced: h.count[fieldContentID] > 0,
+		body:       body,
+	}
+	e.name = decodeText(cmp.Or(disposition.param("filename"), e.media.param("name")), e.media.param("charset"))
+	switch {
+	case strings.Contains(e.media.value, "/"):
+	case at.parent == "multipart/digest": // RFC 2046 section 5.1.5
+		e.media.value = "message/rfc822"
+	default: // RFC 2045 section 5.2
+		e.media.value = "text/plain"
+	}
+	return e
+}
+
+// decode returns the content of e, as far as MaxDecoded allows.
+func (w *walker) decode(e *entity) []byte {
+	body := e.body
+	if room := max(MaxDecoded-w.decoded, MinText); len(body) > room {
+		body = body[:room]
+		w.limit(Partial)
+	}
+	w.decoded += len(body)
+	return decodeTransfer(body, e.encoding)
+}
+
+// unwrap returns the content of a container, without a copy unless it is encoded.
+func (w *walker) unwrap(e *entity) []byte {
+	if strings.Contains(e.encoding, "base64") || strings.Contains(e.encoding, "quoted") {
+		return w.decode(e)
+	}
+	return e.body
+}
+
+func (w *walker) multipart(e *entity) {
+	boundary := findBoundary(e.media, e.body)
+	if boundary == "" {
+		// RFC 2045 section 6.4 forbids encoding a multipart, yet it is done.
+		e.body, e.encoding = w.unwrap(e), ""
+		boundary = findBoundary(e.media, e.body)
+	}
+	first, files := len(w.msg.Bodies), len(w.msg.Files)
+	if boundary != "" {
+		w.children(e, boundary)
+		e.body, _, _ = cutDelimiter(e.body, []byte("--"+boundary))
+	}
+	if len(w.msg.Bodies) == first && len(w.msg.Files) == files {
+		// With no part to show, clients show whatever text there is.
+		text := toLF(w.clip(e.body))
+		w.addBody(e, text, looksLikeHTML(text))
+	}
+}
+
+// children reads the parts of a multipart. Among alternatives a graphical
+// client shows the last with HTML, or else the last with any text.
+func (w *walker) children(e *entity, boundary string) {
+	first := len(w.msg.Bodies)
+	shownFrom, shownTo, shownHTML := first, first, false
+	for part := range parts(e.body, boundary) {
+		from := len(w.msg.Bodies)
+		h, body := splitHeader(part, true)
+		w.entity(&h, body, place{e.depth + 1, e.media.value, e.forwarded})
+		text, html := false, false
+		for _, b := range w.msg.Bodies[from:] {
+			text, html = text || !b.Twin, html || b.HTML && !b.Twin
+		}
+		if html || text && !shownHTML {
+			shownFrom, shownTo, shownHTML = from, len(w.msg.Bodies), html
+		}
+		if w.stopped() {
+			break
+		}
+	}
+	if e.media.value != "multipart/alternative" {
+		return
+	}
+	for i := first; i < len(w.msg.Bodies); i++ {
+		if i < shownFrom || i >= shownTo {
+			w.msg.Bodies[i].Twin = true
+		}
+	}
+}
+
+// attached reads a message within a message.
+func (w *walker) attached(e *entity) {
+	raw := w.unwrap(e)
+	h, body := splitHeader(trimEnvelope(raw), true)
+	if h.count == [fieldCount]int{} && e.name != "" {
+		// No message at all, whatever its name or type says.
+		w.addFile(e, raw)
+		return
+	}
+	if !e.forwarded {
+		w.msg.Attached = append(w.msg.Attached, raw)
+	}
+	w.entity(&h, body, place{depth: e.depth + 1, forwarded: true})
+}
+
+func (w *walker) leaf(e *entity) {
+	media := e.media.value
+	if isMachinePart(media, e.name) {
+		return
+	}
+	data := w.decode(e)
+	readable := strings.HasPrefix(media, "text/") && !isCard(media) && !e.attachment
+	html := strings.HasSuffix(media, "html")
+	if !readable || e.name != "" {
+		w.addFile(e, data)
+	}
+	// A name doesn't keep a client from showing the part that stands for the body.
+	if readable && (e.name == "" || len(w.msg.Bodies) == 0 && (html || media == "text/plain") || e.parent == "multipart/alternative") {
+		w.addBody(e, w.clip(data), html)
+	}
+}
+
+// clip cuts the text of a body to what MaxText allows.
+func (w *walker) clip(text []byte) []byte {
+	if room := max(MaxText-w.text, MinText); len(text) > room {
+		text = text[:room]
+		w.limit(Partial)
+	}
+	w.text += len(text)
+	return text
+}
+
+func (w *walker) addBody(e *entity, text []byte, html bool) {
+	text = toUTF8(text, e.media.param("charset"))
+	if len(bytes.TrimSpace(text)) == 0 {
+		return
+	}
+	if !html {
+		if text = toLF(text); strings.EqualFold(e.media.param("format"), "flowed") {
+			text = unflow(text, strings.EqualFold(e.media.param("delsp"), "yes"))
+		}
+	}
+	// Dialects such as text/x-amp-html and text/watch-html are for special clients.
+	dialect := html && e.parent == "multipart/alternative" && strings.HasSuffix(e.media.value, "-html")
+	w.msg.Bodies = append(w.msg.Bodies, Body{Text: text, HTML: html, Twin: dialect, Forwarded: e.forwarded})
+}
+
+func (w *walker) addFile(e *entity, data []byte) {
+	if len(data) == 0 && e.name == "" {
+		return
+	}
+	w.msg.Files = append(w.msg.Files, File{
+		Name:      e.name,
+		Type:      e.media.value,
+		Charset:   cleanLabel(e.media.param("charset")),
+		Inline:    e.inline(),
+		Forwarded: e.forwarded,
+		Data:      data,
+	})
+}
+
+// inline reports whether a client works a file into the message it shows.
+func (e *entity) inline() bool {
+	if strings.HasPrefix(e.media.value, "image/") {
+		return !e.attachment || e.referenced && e.parent == "multipart/related"
+	}
+	return isCard(e.media.value) && !e.attachment && e.name == ""
+}
+
+// isCard reports whether a text type holds an invitation or a contact, not prose.
+func isCard(media string) bool {
+	return strings.HasSuffix(media, "calendar") || strings.HasSuffix(media, "vcard")
+}
+
+// isMachinePart reports whether a part is a signature or report that no reader
+// opens. One with a name that doesn't fit is a file in disguise.
+func isMachinePart(media, name string) bool {
+	switch media {
+	case "application/pgp-signature", "application/pgp-encrypted":
+		return name == "" || hasSuffixFold(name, ".asc") || hasSuffixFold(name, ".sig")
+	case "application/pkcs7-signature", "application/x-pkcs7-signature":
+		return name == "" || hasSuffixFold(name, ".p7s")
+	case "message/delivery-status", "message/global-delivery-status", "message/disposition-notification",
+		"message/feedback-report", "message/global-headers", "text/rfc822-headers":
+		return name == "" || hasSuffixFold(name, ".txt")
+	}
+	return false
+}
+
+// looksLikeHTML reports whether text of no declared type starts as a web page does.
+func looksLikeHTML(text []byte) bool {
+	start := bytes.ToLower(text[:min(len(text), 1024)])
+	return bytes.Contains(start, []byte("<html")) || bytes.Contains(start, []byte("<body")) ||
+		bytes.HasPrefix(bytes.TrimSpace(start), []byte("<"))
+}
+
+func hasSuffixFold(s, suffix string) bool {
+	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+}
