@@ -1,0 +1,211 @@
+package domains
+
+import (
+	"strings"
+
+	"phishmark/scoring/words"
+)
+
+// Likeness is how a name imitates another. Larger values are harder to explain.
+type Likeness int
+
+// The kinds of imitation.
+const (
+	Unlike      Likeness = iota
+	AsSubdomain          // trusted.elsewhere.test
+	OtherSuffix          // trusted.test for trusted.example
+	AddedWords           // trusted-login.example
+	Typo                 // trustde.example
+	Embedded             // trusted.example.elsewhere.test
+	Confusable           // tru5ted.example, or letters of another script
+)
+
+// Imitation is a trusted domain that some name resembles.
+type Imitation struct {
+	Likeness Likeness
+	Of       string
+}
+
+type target struct {
+	Name
+	shape   string // the label as the eye takes it
+	dashed  string // the domain with hyphens for dots
+	vague   bool   // too short or ordinary to be recognised beside unknown words
+	famous  bool
+	letters uint64
+}
+
+// Targets is a set of trusted domains.
+type Targets struct {
+	list []target
+}
+
+// NewTargets returns the set of the given canonical domains.
+func NewTargets(trusted []string) *Targets {
+	t := &Targets{}
+	for _, domain := range trusted {
+		if n := Parse(domain); n.Label != "" && !n.Freemail() {
+			t.add(n, false)
+		}
+	}
+	return t
+}
+
+func (t *Targets) add(n Name, famous bool) {
+	t.list = append(t.list, target{
+		Name:    n,
+		shape:   shape(n.Label),
+		dashed:  strings.ReplaceAll(n.Domain, ".", "-"),
+		vague:   common[n.Label] || len(n.Label) < 5,
+		famous:  famous,
+		letters: letterSet(shape(n.Label)),
+	})
+}
+
+// ImitatedBrand returns the brand's domain that n most clearly imitates.
+func ImitatedBrand(n Name) Imitation { return brands().targets.Imitated(n) }
+
+// Imitated returns the trusted domain that n most clearly imitates. A trusted
+// domain imitates nothing, nor does a brand's: tenant.brand.example is how
+// services name their customers.
+func (t *Targets) Imitated(n Name) Imitation {
+	var best Imitation
+	if n.Label == "" || len(t.list) == 0 || n.Freemail() || !n.Shared && BrandOf(n.Host) != nil {
+		return best
+	}
+	s := suspect{Name: n, shape: shape(n.Label), sub: n.Subdomain()}
+	s.subShape = shape(s.sub)
+	s.letters = letterSet(s.shape) | letterSet(s.subShape)
+	for i := range t.list {
+		trusted := &t.list[i]
+		if trusted.Domain == n.Domain {
+			return Imitation{}
+		}
+		if l := s.likeness(trusted); l > best.Likeness {
+			best = Imitation{l, trusted.Domain}
+		}
+	}
+	return best
+}
+
+type suspect struct {
+	Name
+	shape, sub, subShape string
+	letters              uint64
+}
+
+func (s *suspect) likeness(t *target) Likeness {
+	// Every kind of imitation keeps all of the name's letters but one.
+	if missing := t.letters &^ s.letters; missing&(missing-1) != 0 {
+		return Unlike
+	}
+	switch {
+	case s.Label == t.Label:
+		if t.famous && (national[s.Suffix] || common[t.Label] || len(t.Label) < 3) || !t.famous && len(t.Label) < 4 {
+			return Unlike
+		}
+		return OtherSuffix
+	case s.shape == t.shape && (len(t.Label) >= 4 || strings.HasPrefix(s.Label, "xn--")):
+		return Confusable
+	case hasPart(s.sub, t.Domain) || hasPart(s.Host, t.dashed):
+		return Embedded
+	case isTypo(s.Label, t):
+		return Typo
+	case s.addsWords(t):
+		return AddedWords
+	case !t.vague && hasPart(s.sub, t.Label):
+		return AsSubdomain
+	}
+	return Unlike
+}
+
+// addsWords reports whether the label is t's with more words around it.
+func (s *suspect) addsWords(t *target) bool {
+	if len(t.Label) < 3 || !strings.Contains(s.shape, t.shape) {
+		return false
+	}
+	before, after, found := strings.Cut(s.Label, t.Label)
+	if !found {
+		return !t.vague && len(t.Label) >= 6 // spelt with confusable letters as well
+	}
+	if !t.vague && (len(t.Label) >= 7 || hasPart(s.Label, t.Label)) {
+		return true
+	}
+	// A short name turns up by chance inside words: "groups" holds "ups".
+	if len(t.Label) < 4 && !hasPart(s.Label, t.Label) {
+		return false
+	}
+	return onlyRoles(before) && onlyRoles(after)
+}
+
+// onlyRoles reports whether s is made of role words, digits and hyphens.
+func onlyRoles(s string) bool {
+	reached := make([]bool, len(s)+1)
+	reached[0] = true
+	for from := range len(s) {
+		for to := from + 1; reached[from] && to <= len(s); to++ {
+			reached[to] = reached[to] || roles[s[from:to]] || to == from+1 && (s[from] == '-' || isDigit(s[from]))
+		}
+	}
+	return reached[len(s)]
+}
+
+// hasPart reports whether part stands in host between dots or hyphens.
+func hasPart(host, part string) bool {
+	for at := 0; ; at++ {
+		i := strings.Index(host[at:], part)
+		if i < 0 {
+			return false
+		}
+		at += i
+		end := at + len(part)
+		if (at == 0 || host[at-1] == '.' || host[at-1] == '-') && (end == len(host) || host[end] == '.' || host[end] == '-') {
+			return true
+		}
+	}
+}
+
+// isTypo reports whether label is one slip away from t's. Changing a letter of
+// a short name, or the first of any, mostly gives another honest name
+// ("finance", "binance"), so there only doubled and swapped letters count.
+func isTypo(label string, t *target) bool {
+	want := t.Label
+	if len(want) < 4 || len(label) < len(want)-1 || len(label) > len(want)+1 || common[label] {
+		return false
+	}
+	head := 0
+	for head < len(label) && head < len(want) && label[head] == want[head] {
+		head++
+	}
+	got, lost := label[head:], want[head:]
+	for got != "" && lost != "" && got[len(got)-1] == lost[len(lost)-1] {
+		got, lost = got[:len(got)-1], lost[:len(lost)-1]
+	}
+	swapped := len(got) == 2 && len(lost) == 2 && got[0] == lost[1] && got[1] == lost[0]
+	doubled := len(got) == 1 && lost == "" && head > 0 && got[0] == label[head-1]
+	if swapped || doubled {
+		return !t.famous || len(want) >= 5
+	}
+	if len(got) > 1 || len(lost) > 1 || t.vague {
+		return false
+	}
+	return !t.famous || head > 0 && len(want) >= 6
+}
+
+var lookSame = strings.NewReplacer("0", "o", "1", "l", "i", "l", "3", "e", "5", "s", "rn", "m", "vv", "w", "-", "")
+
+// shape reduces a label to what a hurried reader sees.
+func shape(label string) string {
+	if strings.Contains(label, "xn--") {
+		label = words.Skeleton(Unicode(label))
+	}
+	return lookSame.Replace(label)
+}
+
+func letterSet(s string) uint64 {
+	var set uint64
+	for i := range len(s) {
+		set |= 1 << (s[i] % 64)
+	}
+	return set
+}

@@ -1,0 +1,57 @@
+package domains
+
+import (
+	_ "embed"
+	"strings"
+
+	"phishmark/scoring/lists"
+)
+
+var (
+	//go:embed data/cheap.txt
+	cheapList string
+	cheap     = lists.NewSet(cheapList)
+)
+
+// Cheap reports whether the name is under a suffix that is mostly bought in
+// bulk and thrown away.
+func (n Name) Cheap() bool { return cheap[n.Suffix] }
+
+// Random reports whether s, a label or local part, looks typed by a machine.
+// Abbreviations are short and compound words have vowels, so it takes a long
+// run of consonants, several unlikely pairs, or letters and digits shuffled.
+func Random(s string) bool {
+	if strings.HasPrefix(s, "xn--") {
+		return false
+	}
+	for part := range strings.FieldsFuncSeq(s, func(r rune) bool { return r == '-' || r == '.' || r == '_' }) {
+		if len(part) >= 6 && randomPart(part) {
+			return true
+		}
+	}
+	return false
+}
+
+func randomPart(s string) bool {
+	var run, longest, switches, odd int
+	for i := range len(s) {
+		c := s[i]
+		if i > 0 && isDigit(c) != isDigit(s[i-1]) {
+			switches++
+		}
+		if !isConsonant(c) {
+			run = 0
+			continue
+		}
+		run++
+		longest = max(longest, run)
+		if run > 1 && (isRare(c) || isRare(s[i-1])) {
+			odd++
+		}
+	}
+	return switches >= 3 || longest >= 7 || longest >= 5 && odd >= 1 || odd >= 3
+}
+
+func isDigit(c byte) bool     { return c >= '0' && c <= '9' }
+func isConsonant(c byte) bool { return c >= 'a' && c <= 'z' && strings.IndexByte("aeiouy", c) < 0 }
+func isRare(c byte) bool      { return strings.IndexByte("jqvxz", c) >= 0 }

@@ -1,0 +1,79 @@
+package links
+
+import (
+	_ "embed"
+	"strings"
+
+	"phishmark/scoring/domains"
+	"phishmark/scoring/lists"
+)
+
+var (
+	//go:embed data/shorteners.txt
+	shortenerList string
+	shorteners    = lists.NewSet(shortenerList)
+
+	//go:embed data/hosted.txt
+	hostedList string
+	hosted     = lists.NewSet(hostedList)
+
+	//go:embed data/publishers.txt
+	publisherList string
+	publishers    = lists.NewSet(publisherList)
+
+	//go:embed data/trackers.txt
+	trackerList string
+	trackers    = lists.NewSet(trackerList)
+
+	//go:embed data/tracker-shapes.txt
+	trackerShapeList string
+	trackerShapes    = lists.NewSet(trackerShapeList)
+)
+
+// Shortened reports whether u is a public shortener's link.
+func (u URL) Shortened() bool {
+	return len(u.Rest) > 1 && shorteners[strings.TrimPrefix(u.Host, "www.")]
+}
+
+// Hosted reports whether anyone could have published the page, for free. name
+// is u's host.
+func (u URL) Hosted(name domains.Name) bool {
+	if name.Shared && !publishers.Covers(u.Host) && !name.Cheap() || hosted.Covers(u.Host) {
+		return true
+	}
+	return len(u.Rest) > 1 && hosted[u.Host+firstSegments(u.Path(), 1)]
+}
+
+// Tracker reports whether host belongs to a known mailing service.
+func Tracker(host string) bool { return trackers.Covers(host) }
+
+// LooksTracked reports whether u has the shape of a mailing service's tracker
+// under a customer's domain. Anyone can copy the shape.
+func (u URL) LooksTracked(name domains.Name) bool {
+	first, _, _ := strings.Cut(name.Subdomain(), ".")
+	if first == "" || first == "www" {
+		return false
+	}
+	if trackerShapes[strings.TrimRight(first, "0123456789")] {
+		return true
+	}
+	for n := 1; n <= 2; n++ {
+		start := strings.ToLower(firstSegments(u.Path(), n))
+		if trackerShapes[start] || trackerShapes[start+"/"] {
+			return true
+		}
+	}
+	return false
+}
+
+// firstSegments cuts a path after n segments, without the slash that follows.
+func firstSegments(path string, n int) string {
+	for i := 1; i < len(path); i++ {
+		if path[i] == '/' {
+			if n--; n == 0 {
+				return path[:i]
+			}
+		}
+	}
+	return path
+}
