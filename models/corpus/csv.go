@@ -1,0 +1,160 @@
+package corpus
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"phishmark/scoring"
+)
+
+// Columns gives the CSV column of a field where its name is not a usual one,
+// as in {"body": "Email Text"}. The fields are id, label, date, sender,
+// recipient, reply_to, subject, body, source and theme.
+type Columns map[string]string
+
+// usualColumns lists the names that each field is looked for under. The first
+// ones are NEST-Phish's.
+var usualColumns = map[string][]string{
+	"id":        {"record_id", "email_id", "id"},
+	"label":     {"true_label", "label", "class", "email_type", "is_phishing"},
+	"date":      {"date"},
+	"sender":    {"sender", "from"},
+	"recipient": {"recipient", "to", "receiver"},
+	"reply_to":  {"reply_to"},
+	"subject":   {"subject"},
+	"body":      {"body", "text", "email_text"},
+	"source":    {"source"},
+	"theme":     {"theme"},
+}
+
+// Row is a message in a CSV file. Its text is as written, so links may be
+// defanged. Other columns can be read with Get.
+type Row struct {
+	Record
+	ID, Source, Theme          string
+	Sender, Recipient, ReplyTo string
+	Subject, Body              string
+	Time                       time.Time // zero if unknown or ambiguous
+	Labelled, Phish            bool
+	Cues                       *scoring.Cues // nil unless all six are annotated
+}
+
+// ReadCSV reads a table of messages, with NEST-Phish's columns or the given
+// ones, which may be nil. Only the body is required. Cells may be separated by
+// commas, semicolons or tabs.
+func ReadCSV(r io.Reader, columns Columns) ([]Row, error) {
+	bodyNames := usualColumns["body"]
+	if name, ok := columns["body"]; ok {
+		bodyNames = []string{name}
+	}
+	records, err := readRecords(r, bodyNames)
+	if err != nil || len(records) == 0 {
+		return nil, err
+	}
+	if columns, err = columns.resolve(records[0]); err != nil {
+		return nil, err
+	}
+	rows := make([]Row, len(records))
+	dates := make([]string, len(records))
+	for i, record := range records {
+		if rows[i], err = columns.row(record); err != nil {
+			return nil, fmt.Errorf("line %d: %w", record.Line, err)
+		}
+		dates[i] = columns.get(record, "date")
+	}
+	for i, t := range parseDates(dates) {
+		rows[i].Time = t
+	}
+	return rows, nil
+}
+
+// resolve checks the named columns against a table, and adds the usual ones.
+func (c Columns) resolve(table Record) (Columns, error) {
+	resolved := Columns{}
+	for field, names := range usualColumns {
+		if i := slices.IndexFunc(names, table.Has); i >= 0 {
+			resolved[field] = names[i]
+		}
+	}
+	for _, field := range slices.Sorted(maps.Keys(c)) {
+		if usualColumns[field] == nil {
+			return nil, fmt.Errorf("%q is not a field: use %s", field, strings.Join(slices.Sorted(maps.Keys(usualColumns)), ", "))
+		}
+		if !table.Has(c[field]) {
+			return nil, fmt.Errorf("no column is named %q", c[field])
+		}
+		resolved[field] = c[field]
+	}
+	return resolved, nil
+}
+
+func (c Columns) get(record Record, field string) string {
+	if name, ok := c[field]; ok {
+		return record.Get(name)
+	}
+	return ""
+}
+
+func (c Columns) row(record Record) (row Row, err error) {
+	get := func(field string) string { return c.get(record, field) }
+	row = Row{
+		Record: record, ID: get("id"), Source: get("source"), Theme: get("theme"),
+		Sender: get("sender"), Recipient: get("recipient"), ReplyTo: get("reply_to"),
+		Subject: get("subject"), Body: get("body"), Labelled: get("label") != "",
+	}
+	if row.Labelled {
+		if row.Phish, err = parseLabel(get("label")); err != nil {
+			return row, err
+		}
+	}
+	row.Cues, err = annotatedCues(record)
+	return row, err
+}
+
+// CueNames are the names of the six cues, in the order of CueValues. Their
+// columns are these with "has_" in front.
+var CueNames = [6]string{"link", "attachment", "generic_greeting", "urgent_language", "external_sender", "request_personal_information"}
+
+// CueValues lists the six cues.
+func CueValues(c scoring.Cues) [6]bool {
+	return [6]bool{c.Link, c.Attachment, c.GenericGreeting, c.Urgent, c.ExternalSender, c.InfoRequest}
+}
+
+func annotatedCues(record Record) (*scoring.Cues, error) {
+	var c scoring.Cues
+	for i, cue := range [6]*bool{&c.Link, &c.Attachment, &c.GenericGreeting, &c.Urgent, &c.ExternalSender, &c.InfoRequest} {
+		cell := record.Get("has_" + CueNames[i])
+		if cell == "" {
+			return nil, nil
+		}
+		var ok bool
+		if *cue, ok = parseBool(cell); !ok {
+			return nil, fmt.Errorf("has_%s is %.40q, not 0 or 1", CueNames[i], cell)
+		}
+	}
+	return &c, nil
+}
+
+func parseLabel(cell string) (isPhish bool, err error) {
+	if l := labelNamed(cell); l != unlabelled {
+		return l == phish, nil
+	}
+	if isPhish, ok := parseBool(cell); ok {
+		return isPhish, nil
+	}
+	return false, fmt.Errorf("the label %.40q is neither phish (or 1) nor legit (or 0)", cell)
+}
+
+func parseBool(cell string) (value, ok bool) {
+	switch strings.ToLower(cell) {
+	case "1", "1.0", "1,0", "true", "yes":
+		return true, true
+	case "0", "0.0", "0,0", "false", "no":
+		return false, true
+	}
+	return false, false
+}

@@ -1,0 +1,69 @@
+package corpus
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+type label int
+
+const (
+	unlabelled label = iota
+	legit
+	phish
+)
+
+// labelNamed reads a label from a folder's name or a cell. Spam is no label:
+// most of it is neither phishing nor mail that anyone wants.
+func labelNamed(name string) label {
+	name = strings.ToLower(strings.Trim(name, ". "))
+	switch strings.TrimSuffix(name, " email") {
+	case "phish", "phishing", "malicious", "scam", "fraud":
+		return phish
+	case "legit", "legitimate", "ham", "benign", "safe":
+		return legit
+	}
+	return unlabelled
+}
+
+var (
+	mboxNumber = regexp.MustCompile(`#\d+$`)
+	firstWord  = regexp.MustCompile(`^[A-Za-z]*`)
+)
+
+// place works out a message's label and source from its path, which is at or
+// below root. Both are absolute. A label that was given is kept.
+func place(root, path string, given label) (label, string) {
+	file := mboxNumber.ReplaceAllString(path, "")
+	inMbox := file != path
+
+	// names are the collections that hold the message, outermost first.
+	names := strings.Split(filepath.Dir(file), string(filepath.Separator))
+	if last := names[len(names)-1]; inMbox {
+		names = append(names, stem(file))
+	} else if last == "cur" || last == "new" {
+		names = names[:len(names)-1]
+	}
+	top := min(strings.Count(root, string(filepath.Separator)), len(names)-1) // root's place in names
+	source := func(at int) string { return strings.TrimPrefix(names[max(0, min(at, len(names)-1))], ".") }
+	if given != unlabelled {
+		return given, source(top + 1)
+	}
+
+	// What is inside root decides first, so that a collection may live in a
+	// folder named "phishing". Root itself may be a LABEL or a LABEL/SOURCE.
+	var candidates []int
+	for at := top + 1; at < len(names); at++ {
+		candidates = append(candidates, at)
+	}
+	for _, at := range append(candidates, top, max(0, top-1)) {
+		if l := labelNamed(names[at]); l != unlabelled {
+			if at+1 < len(names) {
+				return l, source(at + 1)
+			}
+			return l, source(at - 1)
+		}
+	}
+	return labelNamed(firstWord.FindString(filepath.Base(file))), source(len(names))
+}

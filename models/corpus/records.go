@@ -1,0 +1,115 @@
+package corpus
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Record is a row of a table, with its cells by column name.
+type Record struct {
+	Line   int // where it starts in the file
+	header map[string]int
+	cells  []string
+}
+
+// Get returns the cell in a column, or "" if there is none. Letter case, spaces,
+// hyphens and underscores in column names don't matter.
+func (r Record) Get(column string) string {
+	if i, ok := r.header[columnKey(column)]; ok && i < len(r.cells) {
+		return strings.TrimSpace(r.cells[i])
+	}
+	return ""
+}
+
+// Has reports whether the table has a column.
+func (r Record) Has(column string) bool {
+	_, ok := r.header[columnKey(column)]
+	return ok
+}
+
+var separators = strings.NewReplacer(" ", "", "_", "", "-", "")
+
+func columnKey(name string) string {
+	return separators.Replace(strings.ToLower(strings.TrimSpace(name)))
+}
+
+// asUTF8 drops a byte order mark, and decodes UTF-16 if the mark says so.
+func asUTF8(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// readRecords reads a table whose header names one of the key columns.
+func readRecords(r io.Reader, keys []string) ([]Record, error) {
+	data, err := io.ReadAll(asUTF8(r))
+	if err != nil {
+		return nil, err
+	}
+	if !utf8.Valid(data) {
+		return nil, errors.New("the text is not UTF-8: save the file as CSV UTF-8")
+	}
+	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	reader, names := findHeader(data, keys)
+	if reader == nil {
+		return nil, fmt.Errorf("no header row has a column named %s", strings.Join(keys, " or "))
+	}
+	header := map[string]int{}
+	for i, name := range slices.Backward(names) {
+		header[columnKey(name)] = i
+	}
+	var records []Record
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return records, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if blank(cells) || slices.Equal(cells, names) { // files joined end to end repeat the header
+			continue
+		}
+		line, _ := reader.FieldPos(0)
+		if len(cells) > len(names) && !blank(cells[len(names):]) {
+			return nil, fmt.Errorf("line %d has %d cells but the header has %d: quote cells that hold %q", line, len(cells), len(names), reader.Comma)
+		}
+		records = append(records, Record{line, header, cells})
+	}
+}
+
+func blank(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+}
+
+// findHeader finds the delimiter and the header row, which may be below a
+// title, and returns a reader of the rows after it.
+func findHeader(data []byte, keys []string) (*csv.Reader, []string) {
+	const titleRows = 10
+	isKey := func(name string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return columnKey(key) == columnKey(name) })
+	}
+	var readers []*csv.Reader
+	for _, comma := range ",;\t|" {
+		reader := csv.NewReader(bytes.NewReader(data))
+		reader.Comma, reader.FieldsPerRecord = comma, -1
+		// Tab-separated files are seldom quoted, so their quotes are text.
+		reader.TrimLeadingSpace, reader.LazyQuotes = comma != '\t', comma == '\t'
+		readers = append(readers, reader)
+	}
+	for range titleRows {
+		for _, reader := range readers {
+			if names, err := reader.Read(); err == nil && slices.ContainsFunc(names, isKey) {
+				return reader, names
+			}
+		}
+	}
+	return nil, nil
+}
