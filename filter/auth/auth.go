@@ -4,9 +4,12 @@ package auth
 import (
 	"context"
 	"net/netip"
+	"strings"
 
 	"phishmark/filter/dnscache"
 	"phishmark/scoring"
+	"phishmark/scoring/domains"
+	"phishmark/scoring/message"
 )
 
 // Checker authenticates mail. It is safe for concurrent use.
@@ -27,12 +30,84 @@ type Request struct {
 	Truncated bool
 }
 
-// Origin returns the client's address past any trusted relays. It uses no DNS.
-func (c *Checker) Origin(req Request) netip.Addr { return req.Client }
+// Origin returns the client's address past any trusted relays, or that of the
+// last relay if their Received fields lead no further. It uses no DNS.
+func (c *Checker) Origin(req Request) netip.Addr { return c.trace(req).addr }
 
 // Check returns by ctx's deadline, and then no longer uses req.Raw. What DNS
 // has not answered by then is unknown. The error reports DNS trouble or a
 // recovered panic, for the log; the results are usable either way.
-func (c *Checker) Check(ctx context.Context, req Request) (scoring.Auth, error) {
-	return scoring.Auth{}, nil
+func (c *Checker) Check(ctx context.Context, req Request) (result scoring.Auth, err error) {
+	defer recoverInto(&err)
+	source := c.trace(req)
+	result.Local = source.local
+	m := readMail(req.Raw, req.Truncated)
+	from := readAuthor(m)
+	sender := envelopeSender(req.MailFrom, source.helo)
+	found := c.believed(m, source, from, sender)
+
+	tasks := &taskGroup{ctx: ctx, resolver: c.Resolver}
+	defer tasks.wait() // even after a panic, nothing may go on reading req.Raw
+	if found.spf == nil {
+		found.spf = startSPF(tasks, source, sender)
+	} else if found.spf.domain == "" {
+		found.spf.domain = sender.domain
+	}
+	discovery := startDiscovery(tasks, from)
+	if found.dkim == nil {
+		found.dkim = startDKIM(tasks, m, from)
+	}
+	arc := c.startARC(tasks, m)
+	err = tasks.wait()
+
+	policy := discovery.policy()
+	result = arc.amend(found.judge(from, sender, policy), found, from, sender, policy)
+	if result.Local = source.local; result.Local && result.DMARC == scoring.Fail && found.dmarc == nil {
+		// DMARC describes mail as it leaves a site, which this has yet to do.
+		result.DMARC = scoring.Unknown
+	}
+	return result, err
+}
+
+// author is the From domain, which DMARC protects.
+type author struct {
+	domain   string // empty if there is none
+	org      string // its organisational domain
+	repeated bool   // there may be another From field
+	doubtful bool   // a reader might be shown some other mailbox
+}
+
+func readAuthor(m *mail) author {
+	head := message.ReadHead(m.raw)
+	a := author{domain: canonical(head.From.Domain)}
+	a.org = domains.Registrable(a.domain)
+	a.repeated = head.FromFault == message.FromRepeated || m.froms > 1 || m.oversized
+	a.doubtful = a.repeated || head.FromFault != message.FromOK
+	return a
+}
+
+// aligns implements RFC 7489 section 3.1.
+func (a author) aligns(domain string, strict bool) bool {
+	if domain == "" || domain == a.domain {
+		return domain != ""
+	}
+	return !strict && domains.Under(domain, a.org) && domains.Registrable(domain) == a.org
+}
+
+// canonical returns a domain in lower-case ASCII, or "" if it is no name that
+// could publish a record: an address literal, say, or a single label.
+func canonical(domain string) string {
+	if len(domain) > 1024 {
+		return ""
+	}
+	domain, err := domains.Canonical(strings.TrimSuffix(domain, "."))
+	if err != nil || !strings.Contains(domain, ".") || strings.ContainsAny(domain, "[]@ ") {
+		return ""
+	}
+	return domain
+}
+
+// domainOf returns the domain of an address, or of a bare domain.
+func domainOf(address string) string {
+	return canonical(address[strings.LastIndexByte(address, '@')+1:])
 }

@@ -1,0 +1,42 @@
+package dnscache
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/miekg/dns"
+)
+
+// systemServers reads a resolv.conf. If that names no usable server it returns
+// the local machine, as the C library does.
+func systemServers(path string) []string {
+	if conf, err := dns.ClientConfigFromFile(path); err == nil {
+		servers := slices.DeleteFunc(conf.Servers, func(s string) bool {
+			_, err := netip.ParseAddr(s)
+			return err != nil
+		})
+		if len(servers) > 0 {
+			return servers
+		}
+	}
+	return []string{"127.0.0.1"}
+}
+
+// serverAddress turns host or host:port into host:port.
+func serverAddress(server string) (string, error) {
+	host, port, err := net.SplitHostPort(server)
+	if err != nil {
+		host, port = strings.Trim(server, "[]"), "53"
+	}
+	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
+		return "", fmt.Errorf("DNS server %q: the port must be a number from 1 to 65535", server)
+	}
+	if _, err := netip.ParseAddr(host); err != nil && (!validName(host) || strings.ContainsAny(host, ":/")) {
+		return "", fmt.Errorf("DNS server %q: want an address or host name, with an optional port", server)
+	}
+	return net.JoinHostPort(host, port), nil
+}
