@@ -3,8 +3,27 @@ package markup
 
 import (
 	"context"
+	"sync"
 
 	"phishmark/scoring/message"
+)
+
+// Limits on rendering one document.
+const (
+	// MaxSize bounds the bytes read. Past it the result is Partial.
+	MaxSize = 32 << 20
+	// MaxLinks bounds the distinct links kept. Past it the result is Structural.
+	MaxLinks = 10_000
+	// MaxDepth bounds the elements open at once. Past it the result is
+	// Structural, and what they hold counts as visible.
+	MaxDepth = 20_000
+	// MaxImages bounds the distinct images kept. Past it the result is Partial.
+	MaxImages = 2000
+	// MaxRules bounds the selectors kept from style sheets. Past it the result
+	// is Partial, and the sheets hide nothing.
+	MaxRules = 20_000
+	// MaxLinkText bounds the bytes of Link.Text. Page.Text has the rest.
+	MaxLinkText = 2048
 )
 
 // Link is somewhere a reader can be taken.
@@ -30,5 +49,23 @@ type Page struct {
 	Limit    message.Limit
 }
 
+// renderers keeps buffers between documents, which are mostly small.
+var renderers = sync.Pool{New: func() any { return newRenderer() }}
+
+const maxPooledSize = 512 << 10
+
 // Read renders UTF-8 markup. It stops early once ctx is done.
-func Read(ctx context.Context, src []byte) Page { return Page{} }
+func Read(ctx context.Context, src []byte) Page {
+	r := renderers.Get().(*renderer)
+	r.sheet.reset()
+	page := r.render(ctx, src)
+	if r.restyle && ctx.Err() == nil {
+		// A style sheet came after text that it may apply to.
+		r.sheet.complete = true
+		page = r.render(ctx, src)
+	}
+	if len(src) <= maxPooledSize {
+		renderers.Put(r)
+	}
+	return page
+}

@@ -1,0 +1,128 @@
+package markup
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxPreheader is the most characters of hidden text, before anything visible,
+// that pass for the summary which clients show in the list of messages.
+const maxPreheader = 300
+
+// writer gathers visible and hidden text, with white space collapsed.
+type writer struct {
+	visible   []byte
+	hidden    []byte
+	gap       byte // the space or line end owed before more visible text
+	hiddenGap bool
+	leading   int  // bytes of hidden text that came before any visible word
+	started   bool // a visible word has been written
+	splitting bool // hidden letters follow a visible one
+	splits    int
+}
+
+func (w *writer) reset() { *w = writer{visible: w.visible[:0], hidden: w.hidden[:0]} }
+
+// separate asks for a space or a line end before the next visible text.
+func (w *writer) separate(gap byte) {
+	if w.gap != '\n' {
+		w.gap = gap
+	}
+	w.hiddenGap = true
+}
+
+func (w *writer) endHiddenRun() { w.hiddenGap = true }
+
+// spaceLength returns the length of the white space that b starts with, or 0.
+func spaceLength(b []byte) int {
+	switch {
+	case b[0] <= ' ':
+		return 1
+	case b[0] == 0xC2 && len(b) > 1 && b[1] == 0xA0: // no-break space
+		return 2
+	}
+	return 0
+}
+
+// plainLength measures the words, with single spaces between, that b starts with.
+func plainLength(b []byte) int {
+	for i, c := range b {
+		if c > ' ' && c != 0xC2 {
+			continue
+		}
+		if c == ' ' && i+1 < len(b) && spaceLength(b[i+1:]) == 0 || spaceLength(b[i:]) == 0 {
+			continue
+		}
+		return i
+	}
+	return len(b)
+}
+
+func (w *writer) show(b []byte, keepLines bool) {
+	for len(b) > 0 {
+		if n := spaceLength(b); n > 0 {
+			if b[0] == '\n' && keepLines {
+				w.separate('\n')
+			} else if b[0] != 0 { // browsers drop NULs
+				w.separate(' ')
+			}
+			b = b[n:]
+			continue
+		}
+		n := plainLength(b)
+		if w.gap != 0 && len(w.visible) > 0 {
+			w.visible = append(w.visible, w.gap)
+		} else if first, _ := utf8.DecodeRune(b); w.splitting && unicode.IsLetter(first) {
+			w.splits++
+		}
+		w.started = w.started || hasWord(b[:n])
+		w.visible, b = append(w.visible, b[:n]...), b[n:]
+		w.gap, w.splitting, w.hiddenGap = 0, false, true
+	}
+}
+
+// hide keeps the words of hidden text, and drops the padding around them. Text
+// that takes room shows as a gap.
+func (w *writer) hide(b []byte, takesRoom bool) {
+	before := len(w.hidden)
+	for len(b) > 0 {
+		if n := spaceLength(b); n > 0 {
+			b, w.hiddenGap = b[n:], true
+			continue
+		}
+		n := 1
+		for n < len(b) && spaceLength(b[n:]) == 0 {
+			n++
+		}
+		if hasWord(b[:n]) {
+			if w.hiddenGap && len(w.hidden) > 0 {
+				w.hidden = append(w.hidden, ' ')
+			}
+			w.hidden, w.hiddenGap = append(w.hidden, b[:n]...), false
+		}
+		b = b[n:]
+	}
+	if !w.started {
+		w.leading = len(w.hidden)
+	}
+	if takesRoom {
+		if w.gap == 0 {
+			w.gap = ' '
+		}
+	} else if last, _ := utf8.DecodeLastRune(w.visible); len(w.hidden) > before && w.gap == 0 && unicode.IsLetter(last) {
+		w.splitting = true
+	}
+}
+
+func hasWord(b []byte) bool { return bytes.ContainsFunc(b, isWordRune) }
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func (w *writer) finish() (visible, hidden string, splits int) {
+	filler := w.hidden
+	if utf8.RuneCount(filler[:w.leading]) <= maxPreheader {
+		filler = trimLeft(filler[w.leading:])
+	}
+	return string(w.visible), string(filler), w.splits
+}
