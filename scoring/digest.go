@@ -1,5 +1,16 @@
 package scoring
 
+import (
+	"encoding/binary"
+	"hash/fnv"
+	"slices"
+	"strings"
+
+	"phishmark/scoring/mask"
+	"phishmark/scoring/model"
+	"phishmark/scoring/words"
+)
+
 // Evidence is all that the model sees of a message. It is masked, so it can
 // be kept, and trained on later without the message.
 type Evidence struct {
@@ -28,5 +39,108 @@ type DigestLink struct {
 	Target string `json:"target"` // after unwrapping
 }
 
+// Limits on a digest.
+const (
+	maxDigestItems = 50
+	maxDigestField = 200
+)
+
+// textBreak stands between the texts of Evidence.Text.
+const textBreak = "\f"
+
+// Texts splits the evidence into the texts that the model reads one by one.
+func (e Evidence) Texts() []model.Text {
+	var texts []model.Text
+	for s := range strings.SplitSeq(e.Text, textBreak) {
+		texts = append(texts, model.NewText(s))
+	}
+	return texts
+}
+
 // Digest summarises a message that was judged with auth.
-func (r *Reading) Digest(auth Auth) Digest { return Digest{} }
+func (r *Reading) Digest(auth Auth) Digest {
+	subject, _, _ := strings.Cut(r.texts[0].String, "\n")
+	d := Digest{
+		From:     strings.Clone(clip(r.head.From.Addr, maxDigestField)),
+		FromName: masked(r.from.name),
+		Subject:  strings.Clone(subject),
+		Evidence: Evidence{Text: r.texts[0].String, Sender: r.from.Host, Marks: []string{}},
+		Campaign: r.campaign(),
+	}
+	if len(r.head.ReplyTo) > 0 {
+		d.ReplyTo = strings.Clone(clip(r.head.ReplyTo[0].Addr, maxDigestField))
+	}
+	for _, t := range r.texts[1:] {
+		d.Evidence.Text += textBreak + t.String
+	}
+	for _, sign := range (&facts{r, auth}).detect() {
+		for _, grade := range sign.grades {
+			d.Evidence.Marks = append(d.Evidence.Marks, sign.Mark(grade))
+		}
+	}
+	for _, name := range r.attached[:min(len(r.attached), maxDigestItems)] {
+		d.Attachments = append(d.Attachments, maskedFileName(name))
+	}
+	d.Links = r.digestLinks()
+	return d
+}
+
+// digestLinks lists each target once, and again for each host it poses as.
+func (r *Reading) digestLinks() []DigestLink {
+	var out []DigestLink
+	var seen [][2]*host
+	for l := range r.links.visible() {
+		if len(out) == maxDigestItems {
+			break
+		}
+		pair := [2]*host{l.to, l.shows}
+		if slices.Contains(seen, pair) {
+			continue
+		}
+		seen = append(seen, pair)
+		item := DigestLink{Shown: masked(l.Text), Target: l.url.Scheme + "://" + l.to.Host}
+		if l.shows != nil {
+			item.Shown = l.shows.Host
+		}
+		out = append(out, item)
+	}
+	return out
+}
+
+func masked(s string) string {
+	clean, _ := words.Clean(clip(s, 4*maxDigestField))
+	return strings.Clone(clip(mask.Text(clean), maxDigestField))
+}
+
+// maskedFileName keeps the ending apart, or "a.zip" would be masked as a link.
+func maskedFileName(name string) string {
+	dot := strings.LastIndexByte(name, '.')
+	if dot < 0 {
+		return masked(name)
+	}
+	return masked(name[:dot]) + "." + masked(name[dot+1:])
+}
+
+// campaign is a MinHash of the opening words. Copies that differ in a name or a
+// number mostly share it, and unrelated mail does not.
+func (r *Reading) campaign() uint64 {
+	const opening, shingle = 150, 3
+	ws := r.texts[0].Words
+	ws = ws[:min(len(ws), opening)]
+	least := [2]uint64{1<<64 - 1, 1<<64 - 1}
+	for i := range ws {
+		var h uint64
+		for _, w := range ws[i:min(i+shingle, len(ws))] {
+			h = (h ^ w.Hash) * 0x9e3779b97f4a7c15
+			h ^= h >> 29
+		}
+		least[h&1] = min(least[h&1], h)
+	}
+	// With few words the text tells little, so the sender is part of the key.
+	sum := fnv.New64a()
+	if len(ws) < 20 {
+		sum.Write([]byte(r.from.Domain))
+	}
+	sum.Write(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, least[0]), least[1]))
+	return sum.Sum64()
+}

@@ -12,10 +12,19 @@ import (
 const MaxMessageBytes = 64 << 20
 
 // Scorer scores messages. It is safe for concurrent use.
-type Scorer struct{ model *model.Model }
+type Scorer struct {
+	model *model.Model
+	site  *site
+}
 
 // New returns a scorer for a site. With a nil model it can read but not judge.
-func New(m *model.Model, site Site) (*Scorer, error) { return &Scorer{m}, nil }
+func New(m *model.Model, settings Site) (*Scorer, error) {
+	site, err := newSite(settings)
+	if err != nil {
+		return nil, err
+	}
+	return &Scorer{model: m, site: site}, nil
+}
 
 // ModelVersion identifies the scorer's model.
 func (s *Scorer) ModelVersion() string { return s.model.Version() }
@@ -23,22 +32,10 @@ func (s *Scorer) ModelVersion() string { return s.model.Version() }
 // Input is a message and its envelope.
 type Input struct {
 	Raw        []byte
+	MailFrom   string   // envelope sender; if empty, the one in Return-Path
 	Recipients []string // envelope recipients; if empty, those in To
 	Truncated  bool     // Raw is only the start of the message
 	Overflowed bool     // the caller dropped header fields past a limit that honest mail never reaches
-}
-
-// Reading is a message that has been read but not judged. It may alias
-// Input.Raw; verdicts and digests do not.
-type Reading struct{}
-
-// Read does the costly part of scoring, which needs no authentication results.
-// Once ctx is done it returns what it has, marked as partial.
-func (s *Scorer) Read(ctx context.Context, in Input) *Reading { return &Reading{} }
-
-// Judge weighs a reading together with its authentication results.
-func (s *Scorer) Judge(r *Reading, auth Auth) Verdict {
-	return Verdict{Level: Low, Model: s.ModelVersion(), Reasons: []Reason{}}
 }
 
 // Score reads and judges a message.

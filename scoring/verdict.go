@@ -44,7 +44,18 @@ type Cues struct {
 	InfoRequest     bool `json:"request_personal_information"`
 }
 
+// count returns how many of the cues are present.
+func (c Cues) count() int {
+	n := 0
+	for _, present := range []bool{c.Link, c.Attachment, c.GenericGreeting, c.Urgent, c.ExternalSender, c.InfoRequest} {
+		if present {
+			n++
+		}
+	}
+	return n
+}
+
 // NotScored returns the verdict for a message that could not be scored at all.
 func (s *Scorer) NotScored() Verdict {
-	return Verdict{Level: Unscored, Model: s.ModelVersion(), Reasons: []Reason{{Code: "NOT_SCORED"}}}
+	return Verdict{Level: Unscored, Model: s.ModelVersion(), Reasons: []Reason{{Code: notScored.Code, Text: notScored.Says[""]}}}
 }

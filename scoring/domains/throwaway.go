@@ -55,3 +55,19 @@ func randomPart(s string) bool {
 func isDigit(c byte) bool     { return c >= '0' && c <= '9' }
 func isConsonant(c byte) bool { return c >= 'a' && c <= 'z' && strings.IndexByte("aeiouy", c) < 0 }
 func isRare(c byte) bool      { return strings.IndexByte("jqvxz", c) >= 0 }
+
+// Tenant reports whether the name is one that a cloud service hands out free to
+// each new customer.
+func (n Name) Tenant() bool {
+	return n.Shared && !n.Cheap() && !strings.HasSuffix(n.Suffix, ".org") || n.Domain == "onmicrosoft.com" && n.Host != n.Domain
+}
+
+// Internal reports whether the name is of the kind that machines have on a
+// private network (RFC 6762 appendix G).
+func (n Name) Internal() bool {
+	switch n.Suffix {
+	case "localhost", "localdomain", "local", "lan", "internal", "intranet", "private", "corp", "home":
+		return true
+	}
+	return false
+}

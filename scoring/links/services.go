@@ -28,6 +28,10 @@ var (
 	//go:embed data/tracker-shapes.txt
 	trackerShapeList string
 	trackerShapes    = lists.NewSet(trackerShapeList)
+
+	//go:embed data/inner-folders.txt
+	innerFolderList string
+	innerFolders    = lists.NewSet(innerFolderList)
 )
 
 // Shortened reports whether u is a public shortener's link.
@@ -76,4 +80,19 @@ func firstSegments(path string, n int) string {
 		}
 	}
 	return path
+}
+
+// Planted reports whether u is a page among a website's inner files, or on an
+// odd port, where those who break into a site put theirs.
+func (u URL) Planted() bool {
+	path := strings.ToLower(u.Path())
+	if strings.Contains(path, "/uploads/") && !strings.HasSuffix(path, ".php") && !strings.Contains(path, ".htm") {
+		return false // where a site keeps its own documents
+	}
+	for segment := range strings.SplitSeq(path[:strings.LastIndexByte(path, '/')+1], "/") {
+		if innerFolders[segment] || len(segment) > 2 && segment[0] == '.' && segment[1] != '.' {
+			return true
+		}
+	}
+	return u.Port
 }

@@ -1,0 +1,180 @@
+package scoring
+
+import (
+	"strings"
+
+	"phishmark/scoring/domains"
+)
+
+func (h *host) defanged() string { return domains.Defang(h.Host) }
+
+// linkFinding reports the first link that passes test. It adds the grade unseen
+// if such a link hides its target behind other text.
+func (f *facts) linkFinding(test func(*link) bool, unseen string) finding {
+	l := f.links.find(test)
+	if l == nil {
+		return finding{}
+	}
+	return found("", l.to.defanged()).plus(unseen, unseen != "" && f.links.find(func(l *link) bool { return l.covered() && test(l) }) != nil)
+}
+
+// covered reports whether the link is a button, picture or phrase, whose target
+// the reader does not see.
+func (l *link) covered() bool {
+	return !l.bare && (l.shows == nil || l.shows.Domain != l.to.Domain) && !strings.Contains(l.Text, l.to.Domain)
+}
+
+// mainLinkFinding reports the first link that passes test, with the grade
+// "main" if it looks like what the message is for: a button or a link beside
+// bait, in mail that has no link to its sender's own site.
+func (f *facts) mainLinkFinding(test func(*link) bool) finding {
+	seen := f.linkFinding(test, "")
+	if seen.grades == nil {
+		return seen
+	}
+	pushed := f.baits() || f.links.find(func(l *link) bool { return l.covered() && test(l) }) != nil
+	return seen.plus("main", pushed && f.from.Host != "" && !f.linksHome())
+}
+
+// home reports whether a link stays with the sender.
+func (f *facts) home(l *link) bool {
+	if l.to.Host == "" || f.from.Freemail() {
+		return false
+	}
+	// Firms mail from shop-news.example and link to shop.example.
+	a, b := l.to.Label, f.from.Label
+	related := min(len(a), len(b)) >= 4 && (strings.Contains(a, b) || strings.Contains(b, a)) && l.to.imitates.Likeness == domains.Unlike
+	return related && !l.to.Shared || l.to.sameOwner(f.from.host) && (l.to.Host == f.from.Host || !l.url.Hosted(l.to.Name))
+}
+
+func (f *facts) linksHome() bool { return f.links.find(f.home) != nil }
+
+// foreign reports whether a link leads to a stranger: not the sender, the site,
+// a brand or a mailing service.
+func (f *facts) foreign(l *link) bool {
+	if l.to.Host == "" || l.to.trusted() || l.to.tracker || l.url.Private() || f.home(l) {
+		return false
+	}
+	return l.to.brand == nil || l.url.Shortened() || l.url.Hosted(l.to.Name)
+}
+
+func detectLinkMismatch(f *facts) finding {
+	var worst finding
+	rank := 0
+	for l := range f.links.visible() {
+		if l.shows == nil || l.to.Host == "" || l.shows.sameOwner(l.to) || l.to.own {
+			continue
+		}
+		seen, r := f.mismatch(l)
+		if r > rank {
+			worst, rank = seen, r
+		}
+	}
+	return worst
+}
+
+// mismatch judges a link whose text shows another domain, and ranks the result.
+func (f *facts) mismatch(l *link) (finding, int) {
+	tracked := l.to.tracker || l.url.LooksTracked(l.to.Name) && (f.from.Host == "" || f.home(l))
+	if tracked && f.auth.DMARC != Fail && !f.suspect() {
+		// The sender's own tracker may show its sponsors and social pages. A
+		// shared one, which anyone can rent, may show only the sender.
+		ownTracker := f.from.Host == "" || f.home(l)
+		if l.shows.sameOwner(f.from.host) && !f.from.Freemail() || ownTracker && !l.shows.trusted() && (l.shows.brand == nil || !f.baits()) {
+			return finding{}, 0
+		}
+		if !l.shows.trusted() && !f.baits() {
+			return found("tracked", l.shows.Host, l.to.defanged()), 1
+		}
+	}
+	shown := l.shows.Host
+	if !l.shows.known() {
+		shown = l.shows.defanged()
+	}
+	seen := found("", shown, l.to.defanged())
+	switch {
+	case l.shows.trusted():
+		return seen.plus("site", true), 4
+	case l.shows.brand != nil:
+		return seen.plus("brand", true), 3
+	}
+	return seen, 2
+}
+
+var lookalikePriors = priors{"brand": 0.8, "site": 1.5, "close": 1.5}
+
+// lookalike grades a host that imitates another.
+func lookalike(h *host) finding {
+	if h.imitates.Likeness == domains.Unlike {
+		return finding{}
+	}
+	grade := "brand"
+	if h.imitatesSite {
+		grade = "site"
+	}
+	return found(grade, h.defanged(), h.imitates.Of).plus("close", h.imitates.Likeness >= domains.Typo)
+}
+
+func detectLinkLookalike(f *facts) finding {
+	var worst *host
+	for l := range f.links.visible() {
+		h := l.to
+		// Projects and firms name their pages on other sites after themselves.
+		if h.imitates.Likeness == domains.Unlike || h.imitates.Likeness <= domains.AddedWords && !l.covered() && !f.baits() && !h.imitatesSite {
+			continue
+		}
+		if worst == nil || h.imitatesSite && !worst.imitatesSite || h.imitatesSite == worst.imitatesSite && h.imitates.Likeness > worst.imitates.Likeness {
+			worst = h
+		}
+	}
+	if worst == nil {
+		return finding{}
+	}
+	return lookalike(worst)
+}
+
+func detectLinkObfuscated(f *facts) finding {
+	disguised := f.links.find(func(l *link) bool {
+		switch l.url.Scheme {
+		case "data":
+			return true
+		case "javascript":
+			// Templates have "javascript:void(0)", which goes nowhere.
+			return strings.Contains(l.url.Rest, "location") || strings.Contains(l.url.Rest, "open(") || strings.Contains(l.url.Rest, "eval(")
+		}
+		// Instructions for programmers spell out user@host addresses.
+		return l.url.Disguised && (!l.bare || f.baits() || l.url.IP || strings.Contains(userinfo(l.Target), "."))
+	})
+	if disguised != nil {
+		return found("")
+	}
+	if f.links.find(func(l *link) bool { return l.url.Bounced && f.foreign(l) }) != nil {
+		return found("bounced")
+	}
+	return finding{}
+}
+
+func userinfo(target string) string {
+	user, _, _ := strings.Cut(target, "@")
+	return user
+}
+
+func detectLinkThrowaway(f *facts) finding {
+	var cheap, random, planted finding
+	for l := range f.links.visible() {
+		h := l.to
+		if h.Label == "" || h.known() || h.tracker || l.url.Shortened() || !l.covered() && !f.baits() {
+			continue
+		}
+		if cheap.grades == nil && h.Cheap() {
+			cheap = found("cheap", h.defanged())
+		}
+		if random.grades == nil && !h.Shared && domains.Random(h.Label) {
+			random = found("random", h.defanged())
+		}
+		if planted.grades == nil && l.url.Planted() {
+			planted = found("planted", h.defanged())
+		}
+	}
+	return planted.or(cheap).or(random)
+}

@@ -1,0 +1,93 @@
+package scoring
+
+import (
+	"slices"
+	"strings"
+
+	"phishmark/scoring/domains"
+	"phishmark/scoring/message"
+	"phishmark/scoring/wording"
+)
+
+// facts is all that the detectors see.
+type facts struct {
+	*Reading
+	auth Auth
+}
+
+// fired is a signal with what its detector saw.
+type fired struct {
+	*Signal
+	finding
+}
+
+// detect runs every detector, and drops what the site has excused.
+func (f *facts) detect() []fired {
+	all := make([]fired, 0, 12)
+	for i := range signals {
+		s := &signals[i]
+		if s.detect == nil {
+			continue
+		}
+		if seen := s.detect(f); seen.grades != nil && (s.Code == authAligned || !f.excused(s.Code)) {
+			all = append(all, fired{s, seen})
+		}
+	}
+	if i := slices.IndexFunc(all, func(s fired) bool { return s.Code == authAligned }); i >= 0 && slices.ContainsFunc(all, fired.outweighs) {
+		all[i].grades = []string{"outweighed"}
+	}
+	return all
+}
+
+// authentic reports whether the mail provably comes from its From domain.
+func (f *facts) authentic() bool {
+	return (f.auth.Aligned || f.auth.DMARC == Pass) && f.head.FromFault == message.FromOK
+}
+
+func (f *facts) excused(code Code) bool { return f.authentic() && f.site.excuses(f.from, code) }
+
+func (f *facts) external() bool { return f.from.Host != "" && !f.from.own }
+
+// baits reports whether the message gives the reader a motive to follow a link
+// and give something away there.
+func (f *facts) baits() bool {
+	return f.has(wording.AccountAction, wording.InfoRequest, wording.Threat, wording.Prize, wording.Delivery, wording.Document)
+}
+
+// suspect reports whether there is evidence that cancels the allowances for
+// lists, forwarders and trackers, since anyone can claim to be one of those.
+func (f *facts) suspect() bool {
+	return f.has(wording.PaymentChange, wording.Secret, wording.Windfall, wording.Extortion) ||
+		f.has(wording.Threat) && f.has(wording.AccountAction, wording.InfoRequest) ||
+		f.from.imitates.Likeness >= domains.Typo || f.freemailReply()
+}
+
+// freemailReply reports whether replies go to a freemail box that is not the
+// sender's. A list that rewrites From puts the author's address in Reply-To.
+func (f *facts) freemailReply() bool {
+	return !f.fromList() && slices.ContainsFunc(f.head.ReplyTo, func(a message.Address) bool {
+		reply := f.mailbox(a)
+		return reply.Freemail() && !reply.is(f.from)
+	})
+}
+
+// listed reports whether the message claims to be a post to a mailing list.
+func (f *facts) listed() bool {
+	post := f.head.ListPost.Addr
+	return post != "" && slices.ContainsFunc(f.head.To, func(a message.Address) bool { return a.Addr == post })
+}
+
+// fromList reports whether a list has put its own address in From, as lists do
+// for authors whose DMARC policy is strict.
+func (f *facts) fromList() bool { return f.listed() && f.head.From.Addr == f.head.ListPost.Addr }
+
+// relayed reports whether failed authentication is explained by a mailing list,
+// a forwarder that uses the Sender Rewriting Scheme, or a bounce.
+func (f *facts) relayed() bool {
+	envelope := strings.ToLower(f.mailFrom)
+	forwarded := strings.HasPrefix(envelope, "srs0") || strings.HasPrefix(envelope, "srs1") || strings.Contains(envelope, "+srs=")
+	if !f.listed() && !forwarded && !f.head.Report {
+		return false
+	}
+	return !f.suspect() && detectLinkMismatch(f).grades == nil && detectLinkLookalike(f).grades == nil
+}
