@@ -97,11 +97,8 @@ func (a author) aligns(domain string, strict bool) bool {
 // canonical returns a domain in lower-case ASCII, or "" if it is no name that
 // could publish a record: an address literal, say, or a single label.
 func canonical(domain string) string {
-	if len(domain) > 1024 {
-		return ""
-	}
-	domain, err := domains.Canonical(strings.TrimSuffix(domain, "."))
-	if err != nil || !strings.Contains(domain, ".") || strings.ContainsAny(domain, "[]@ ") {
+	domain, err := domains.Canonical(domain)
+	if err != nil || !strings.Contains(domain, ".") {
 		return ""
 	}
 	return domain

@@ -43,7 +43,7 @@ func (c *Checker) trace(req Request) origin {
 			return o // not local: it may have come from anywhere
 		}
 		if !h.addr.IsValid() {
-			break
+			continue // an alias or a content filter may have submitted it again
 		}
 		if o.addr = h.addr; !c.isRelay(o.addr) {
 			o.helo, o.local = h.helo, isLocal(o.addr)
@@ -84,13 +84,15 @@ type hop struct {
 // The client chooses HELO and can make it look like an address, so the address
 // is known by its place alone. A field that can be read two ways is refused.
 func parseReceived(value string) (h hop, ok bool) {
+	// Exim copies the sender here unescaped. No HELO can hold a line break.
+	value, _, _ = strings.Cut(value, "\n\t(envelope-from ")
 	tokens, ok := tokenize(value)
 	first := slices.IndexFunc(tokens, func(t token) bool { return !t.comment })
 	if !ok || first < 0 {
 		return hop{}, false
 	}
 	if tokens = tokens[first:]; !tokens[0].is("from") {
-		return hop{}, tokens[0].is("by")
+		return hop{}, tokens[0].is("by") || tokens[0].is(";")
 	}
 	if len(tokens) < 3 {
 		return hop{}, false

@@ -12,6 +12,8 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/miekg/dns"
+
+	"phishmark/scoring/domains"
 )
 
 const (
@@ -117,8 +119,8 @@ func (r *Resolver) Cached(name string, kind Type) (Answer, bool) {
 }
 
 // Lookup returns the records of one kind at name, following aliases. It
-// returns once ctx is done; the query runs on for at most two seconds, for the
-// sake of other callers and the cache.
+// returns once ctx is done; for the sake of other callers and the cache, the
+// query runs on until ctx's deadline or for two seconds, whichever is later.
 func (r *Resolver) Lookup(ctx context.Context, name string, kind Type) Answer {
 	q := newQuestion(name, kind)
 	answer, f := r.join(ctx, q)
@@ -137,8 +139,10 @@ func newQuestion(name string, kind Type) question {
 	return question{strings.ToLower(strings.TrimSuffix(name, ".")), kind}
 }
 
+// failed names only the domain, since SPF macros put mailboxes into names and
+// the error may be logged.
 func (q question) failed(err error) Answer {
-	return Answer{Err: fmt.Errorf("looking up %s %q: %w", dns.Type(q.kind), q.name, err)}
+	return Answer{Err: fmt.Errorf("looking up %s under %q: %w", dns.Type(q.kind), domains.Registrable(q.name), err)}
 }
 
 // cached needs r.mu.
