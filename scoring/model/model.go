@@ -1,25 +1,99 @@
 // Package model holds a trained model: its file format and its inference.
+//
+// A text classifier gives the wording a margin, a rising curve turns that into
+// log-odds, and each signal that fired adds its weight.
 package model
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Model is a vectoriser, a text classifier and the weights that combine it
 // with the signals. It is read-only once loaded.
-type Model struct{ Bias float64 }
+type Model struct {
+	Parameters
+	Text TextModel
 
-// Decode reads a model file, refusing one that is damaged or incompatible.
-func Decode(data []byte) (*Model, error) { return &Model{Bias: -3}, nil }
+	// Site corrects the wording's log-odds for one site's mail. It may be nil.
+	Site *TextModel
 
-// Version identifies the model, as in "1-3fa9c2d1".
-func (m *Model) Version() string { return "1-00000000" }
-
-type Reading struct {
-	Weight  float64
-	Suspect bool
-	Phrases []string
+	version string
 }
 
-func (m *Model) Read([]Text) Reading                       { return Reading{} }
-func (m *Model) Weight(mark string, prior float64) float64 { return prior }
-func Sigmoid(x float64) float64                            { return 1 / (1 + math.Exp(-x)) }
-func Logit(p float64) float64                              { return math.Log(p / (1 - p)) }
+// Parameters is the small part of a model, which its file holds as JSON.
+type Parameters struct {
+	Info    Info               `json:"info"`
+	Bias    float64            `json:"bias"`
+	Curve   Curve              `json:"curve"`
+	Weights map[string]float64 `json:"weights"` // by mark
+}
+
+// Info says how a model was made.
+type Info struct {
+	Classifier string  `json:"classifier"` // lr, svm or rf
+	Prior      float64 `json:"prior"`      // the share of phishing that the probabilities assume
+	Seed       uint64  `json:"seed"`
+	Phish      int     `json:"phish"` // messages trained on
+	Legit      int     `json:"legit"`
+	Adapted    int     `json:"adapted,omitempty"` // a site's messages that it was adapted to
+}
+
+// Version identifies a model that was encoded or decoded, as in "1-3fa9c2d1".
+func (m *Model) Version() string { return m.version }
+
+// Weight returns the log-odds that a mark adds. A mark newer than the model
+// gets its prior, so that a site's model file outlives a release.
+func (m *Model) Weight(mark string, prior float64) float64 {
+	if w, ok := m.Weights[mark]; ok {
+		return w
+	}
+	return prior
+}
+
+// Reading is what the model makes of a message's wording.
+type Reading struct {
+	Weight  float64  // log-odds; below zero for wording typical of honest mail
+	Suspect bool     // the weight is enough to be given as a reason
+	Phrases []string // that drove it, if Suspect
+}
+
+// suspectWeight is about where wording alone doubles the odds.
+const suspectWeight = 0.7
+
+// Read weighs the texts of a message, of which there is at least one.
+func (m *Model) Read(texts []Text) Reading {
+	worst := m.Text.Worst(texts)
+	r := Reading{Weight: m.Curve.At(worst.Margin)}
+	if m.Site != nil {
+		r.Weight += m.Site.Whole(worst.Text)
+	}
+	if r.Suspect = r.Weight >= suspectWeight; r.Suspect {
+		r.Phrases = m.Text.phrases(worst)
+	}
+	return r
+}
+
+// Curve is a piecewise linear function that is flat beyond its ends.
+type Curve struct {
+	X []float64 `json:"x"` // rising
+	Y []float64 `json:"y"`
+}
+
+// At returns the curve's value at x.
+func (c Curve) At(x float64) float64 {
+	i, _ := slices.BinarySearch(c.X, x)
+	switch i {
+	case 0:
+		return c.Y[0]
+	case len(c.X):
+		return c.Y[i-1]
+	}
+	return c.Y[i-1] + (c.Y[i]-c.Y[i-1])*(x-c.X[i-1])/(c.X[i]-c.X[i-1])
+}
+
+// Sigmoid turns log-odds into a probability.
+func Sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+
+// Logit turns a probability into log-odds.
+func Logit(p float64) float64 { return math.Log(p / (1 - p)) }
