@@ -11,7 +11,7 @@ import (
 // configFlags adds --config to cmd and its subcommands, and --state-dir too if
 // withState is set. The function it returns loads the configuration.
 func configFlags(cmd *cobra.Command, withState bool) func() (*config.Config, error) {
-	path := cmd.PersistentFlags().String("config", "", "configuration file")
+	path := cmd.PersistentFlags().String("config", "", "configuration file (default "+config.DefaultPath+", if it exists)")
 	var stateDir string
 	if withState {
 		cmd.PersistentFlags().StringVar(&stateDir, "state-dir", "", "directory for the review database")
@@ -29,7 +29,7 @@ func configFlags(cmd *cobra.Command, withState bool) func() (*config.Config, err
 func newScorer(cfg *config.Config) (*scoring.Scorer, error) {
 	m, err := models.Load(cfg.Model)
 	if err != nil {
-		return nil, err
+		return nil, cfg.ErrorAt("model", err)
 	}
 	site, err := cfg.Site()
 	if err != nil {

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"phishmark/config"
+)
+
+func init() {
+	cmd := &cobra.Command{Use: "config", Short: "Check or print the configuration"}
+	load := configFlags(cmd, false)
+	// A file may also be named without --config.
+	run := func(do func(*cobra.Command, *config.Config) error) func(*cobra.Command, []string) error {
+		return func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				if err := cmd.Flags().Set("config", args[0]); err != nil {
+					return err
+				}
+			}
+			cfg, err := load()
+			if err != nil {
+				return err
+			}
+			return do(cmd, cfg)
+		}
+	}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "check [FILE]",
+		Short: "Check the configuration and the files it names",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  run(checkConfig),
+	}, &cobra.Command{
+		Use:   "print [FILE]",
+		Short: "Print the settings in effect, as a commented configuration file",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  run(func(cmd *cobra.Command, cfg *config.Config) error { return cfg.Print(cmd.OutOrStdout()) }),
+	})
+	root.AddCommand(cmd)
+}
+
+func checkConfig(cmd *cobra.Command, cfg *config.Config) error {
+	_, scorerErr := newScorer(cfg)
+	_, keyErr := cfg.PseudonymKey()
+	var drillErr error
+	if cfg.LearnDrill != "" {
+		if _, err := os.Stat(cfg.LearnDrill); err != nil {
+			drillErr = cfg.ErrorAt("learn_drill", err)
+		}
+	}
+	if err := errors.Join(scorerErr, keyErr, drillErr); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), cmp.Or(cfg.Path(), "no configuration file, using the defaults")+": ok")
+	return err
+}

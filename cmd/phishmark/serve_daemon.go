@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/zap"
+
+	"phishmark/config"
+	"phishmark/filter"
+	"phishmark/filter/audit"
+	"phishmark/filter/auth"
+	"phishmark/filter/dnscache"
+	"phishmark/scoring"
+)
+
+// daemon is the running milter with all that is wired to it.
+type daemon struct {
+	load    func() (*config.Config, error)
+	started *config.Config
+	current atomic.Pointer[generation]
+
+	log     *zap.Logger
+	monitor *filter.Monitor
+	audit   *audit.Log
+	review  *reviewService
+	server  *filter.Server
+}
+
+// generation is a configuration with everything that it names loaded.
+type generation struct {
+	cfg      *config.Config
+	scorer   *scoring.Scorer
+	resolver *dnscache.Resolver
+	audit    audit.Options
+}
+
+// loadGeneration reads the configuration and its files. It keeps the DNS cache
+// of the one before, if that asks the same servers.
+func (d *daemon) loadGeneration() (*generation, error) {
+	cfg, err := d.load()
+	if err != nil {
+		return nil, err
+	}
+	g := &generation{cfg: cfg, audit: audit.Options{File: cfg.Audit.File}}
+	if g.scorer, err = newScorer(cfg); err != nil {
+		return nil, err
+	}
+	if g.audit.PseudonymKey, err = cfg.PseudonymKey(); err != nil {
+		return nil, err
+	}
+	if old := d.current.Load(); old != nil && slices.Equal(old.cfg.DNS.Servers, cfg.DNS.Servers) {
+		g.resolver = old.resolver
+	} else if g.resolver, err = dnscache.New(cfg.DNS.Servers); err != nil {
+		return nil, cfg.ErrorAt("dns.servers", err)
+	}
+	return g, nil
+}
+
+func (g *generation) settings() filter.Settings {
+	return filter.Settings{Config: g.cfg, Scorer: g.scorer, Checker: &auth.Checker{
+		Resolver:      g.resolver,
+		AuthservIDs:   g.cfg.AuthservIDs,
+		TrustedRelays: config.Prefixes(g.cfg.TrustedRelays),
+		ARCForwarders: g.cfg.ARCForwarders,
+	}}
+}
+
+// serve runs the daemon until it is told to stop.
+func serve(ctx context.Context, load func() (*config.Config, error)) error {
+	// Signals come first, since SIGHUP would otherwise kill a starting daemon.
+	// So would SIGPIPE a running one, once the reader of its log is gone.
+	signal.Ignore(syscall.SIGPIPE)
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, os.Interrupt)
+	defer stop()
+
+	log, closeLog := newDiagnostics()
+	defer closeLog()
+	registry := prometheus.NewRegistry()
+	d := &daemon{load: load, log: log, monitor: filter.NewMonitor(registry, log)}
+	g, err := d.loadGeneration()
+	if err != nil {
+		return err
+	}
+	d.started = g.cfg
+	d.current.Store(g)
+	paceGC(g.cfg)
+
+	ln, err := filter.Listen(g.cfg.Listen, g.cfg.Socket)
+	if err != nil {
+		return err
+	}
+	defer ln.Close()
+	if d.audit, err = audit.Open(g.audit, d.monitor.AuditEvents()); err != nil {
+		return g.cfg.ErrorAt("audit.file", err)
+	}
+	defer func() {
+		if lost := d.audit.Close(); lost > 0 {
+			log.Error("the audit log is incomplete", zap.Int("lost_lines", lost))
+		}
+	}()
+	d.server = filter.NewServer(g.settings(), filter.Outputs{Audit: d.audit, Monitor: d.monitor, Recorder: d})
+	scorer := func() *scoring.Scorer { return d.current.Load().scorer }
+	if d.review, err = startReview(g.cfg, scorer, d.statusPages(registry), registry, log); err != nil {
+		return err
+	}
+	defer d.review.close()
+
+	go func() {
+		for range hangups {
+			d.reload()
+		}
+	}()
+	log.Info("ready", zap.Stringer("listen", config.Address{Network: g.cfg.Listen.Network, Addr: ln.Addr().String()}),
+		zap.String("version", root.Version), zap.String("model", g.scorer.ModelVersion()), zap.String("config", g.cfg.Path()))
+	go d.tellSystemd(ctx)
+	d.server.Serve(ctx, ln)
+	log.Info("stopped")
+	return nil
+}
+
+// Record passes a scored message on for review.
+func (d *daemon) Record(r filter.Record) { d.review.Record(r) }
+
+// reload applies the files as they are now, or else nothing of them.
+func (d *daemon) reload() {
+	defer d.tellSystemdReloading()()
+	g, err := d.loadGeneration()
+	if err == nil {
+		if err = d.audit.Reopen(g.audit); err != nil {
+			err = g.cfg.ErrorAt("audit.file", err)
+		}
+	}
+	if err != nil {
+		// Log rotation must work even while the configuration is broken.
+		d.monitor.Fault(filter.FaultReload, errors.Join(err, d.audit.Reopen(d.current.Load().audit)))
+		return
+	}
+	d.current.Store(g)
+	d.server.Reload(g.settings())
+	d.review.reload(g.cfg)
+	paceGC(g.cfg)
+	if was, now := d.started, g.cfg; was.Listen != now.Listen || was.Socket != now.Socket ||
+		was.HTTP != now.HTTP || was.LearnListen != now.LearnListen || was.StateDir != now.StateDir {
+		d.log.Warn("changes to listen, socket, http, learn_listen and state_dir need a restart")
+	}
+	d.log.Info("reloaded", zap.String("model", g.scorer.ModelVersion()))
+}

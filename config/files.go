@@ -1,0 +1,69 @@
+package config
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+
+	"phishmark/scoring"
+	"phishmark/scoring/links"
+)
+
+// The files that a configuration names are read when they are needed, so that
+// a command need not have the right to read those it does not use.
+
+const minKeyBytes = 16
+
+// Site returns the scorer's settings, with the feed files read.
+func (c *Config) Site() (scoring.Site, error) {
+	site := scoring.Site{
+		Domains:    c.Domains,
+		Partners:   c.Partners,
+		People:     c.People,
+		Trackers:   c.Trackers,
+		Exceptions: c.Exceptions,
+		Medium:     c.Levels.Medium,
+		High:       c.Levels.High,
+		Language:   c.Language,
+	}
+	if len(c.Feeds) > 0 {
+		site.Feed = new(links.Feed)
+	}
+	for i, path := range c.Feeds {
+		if err := addFeed(site.Feed, path); err != nil {
+			return scoring.Site{}, c.ErrorAt(item("feeds", i), err)
+		}
+	}
+	return site, nil
+}
+
+func addFeed(feed *links.Feed, path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if err := feed.Add(f); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// PseudonymKey returns the audit log's key, or nil if none is configured.
+func (c *Config) PseudonymKey() ([]byte, error) {
+	path := c.Audit.PseudonymKeyFile
+	if path == "" {
+		return nil, nil
+	}
+	key, err := os.ReadFile(path)
+	if key = bytes.TrimSpace(key); err == nil && len(key) < minKeyBytes {
+		err = fmt.Errorf("%s holds fewer than %d characters", path, minKeyBytes)
+	}
+	if err != nil {
+		return nil, c.ErrorAt("audit.pseudonym_key_file", err)
+	}
+	return key, nil
+}
+
+// ErrorAt returns err with the file and line of a key such as "audit.file".
+func (c *Config) ErrorAt(key string, err error) error { return c.source.errorAt(key, err) }

@@ -1,0 +1,209 @@
+package filter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"phishmark/filter/audit"
+	"phishmark/scoring"
+)
+
+const (
+	// largeReadings is how many large messages are read at once.
+	largeReadings = 2
+
+	// deadlineGrace is how long a reading has to wind up after its deadline.
+	deadlineGrace = 500 * time.Millisecond
+
+	// stuckAfter is when a reading that has not wound up counts as stuck.
+	stuckAfter = 30 * time.Second
+)
+
+var (
+	errNoRoom  = errors.New("no room to buffer the message")
+	errNoTurn  = errors.New("the deadline passed while other messages were scored")
+	errCutOff  = errors.New("scored on what was read by the deadline")
+	errOverrun = errors.New("scoring did not stop at the deadline")
+)
+
+// result is what became of a message.
+type result struct {
+	verdict scoring.Verdict
+	auth    scoring.Auth
+	reading *scoring.Reading // nil unless it was scored
+}
+
+// assess returns a verdict by the deadline, whatever fails.
+func (s *Server) assess(m *message) (r result) {
+	if m.skip != "" {
+		return result{verdict: scoring.Verdict{Level: audit.Skipped}}
+	}
+	defer func() {
+		if v := recover(); v != nil {
+			s.giveUp(m, FaultPanic, panicError(v))
+		}
+		if m.fault != "" {
+			r.verdict, r.reading = m.settings.Scorer.NotScored(), nil
+		}
+	}()
+	if m.fault != "" {
+		return r
+	}
+	raw, ok := m.buffer.seal()
+	if !ok {
+		s.giveUp(m, FaultOverload, errNoRoom)
+		return r
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), m.settings.Limits.Deadline.Duration)
+	defer cancel()
+
+	// The content is read while DNS is awaited.
+	job := &readJob{done: make(chan struct{})}
+	m.reading = job.done
+	go s.read(ctx, job, m.settings.Scorer, scoring.Input{
+		Raw: raw, Recipients: m.recipients, Truncated: m.buffer.truncated, Overflowed: m.overflowed,
+	})
+	r.auth = s.authenticate(ctx, m, raw)
+	if !job.wait(ctx) {
+		go s.watch(job)
+		s.giveUp(m, FaultDeadline, errOverrun)
+		return r
+	}
+	m.reading = nil
+	if job.reading == nil {
+		s.giveUp(m, job.fault, job.err)
+		return r
+	}
+	if job.err != nil {
+		s.fault(m, job.fault, job.err)
+	}
+	r.reading, r.verdict = job.reading, m.settings.Scorer.Judge(job.reading, r.auth)
+	return r
+}
+
+func (s *Server) fault(m *message, f Fault, err error) {
+	s.out.Monitor.Fault(f, err, zap.String("queue_id", m.queueID))
+}
+
+func (s *Server) giveUp(m *message, f Fault, err error) {
+	m.fault = f
+	s.fault(m, f, err)
+}
+
+// authenticate returns what is known about the sender, which may be nothing.
+func (s *Server) authenticate(ctx context.Context, m *message, raw []byte) scoring.Auth {
+	defer func() {
+		if v := recover(); v != nil {
+			s.fault(m, FaultPanic, panicError(v))
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, m.settings.DNS.Timeout.Duration)
+	defer cancel()
+	auth, err := m.settings.Checker.Check(ctx, m.request(raw))
+	if err != nil {
+		s.fault(m, FaultDNS, err)
+	}
+	return auth
+}
+
+// readJob is a reading in a goroutine of its own, which the session can leave
+// behind. The other fields are set once done is closed.
+type readJob struct {
+	done    chan struct{}
+	reading *scoring.Reading
+	fault   Fault
+	err     error
+}
+
+func (s *Server) read(ctx context.Context, job *readJob, scorer Scorer, in scoring.Input) {
+	defer close(job.done)
+	defer func() {
+		if v := recover(); v != nil {
+			job.fault, job.err = FaultPanic, panicError(v)
+		}
+	}()
+	slots := s.slots
+	if len(in.Raw) > largeMessage {
+		slots = s.largeSlots
+	}
+	select {
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		// A verdict on nothing would pass for a low one.
+		job.fault, job.err = FaultOverload, errNoTurn
+		return
+	}
+	job.reading = scorer.Read(ctx, in)
+	if ctx.Err() != nil {
+		job.fault, job.err = FaultDeadline, errCutOff
+	}
+}
+
+// wait reports whether the job ends by ctx's deadline, or shortly after.
+func (j *readJob) wait(ctx context.Context) bool {
+	select {
+	case <-j.done:
+		return true
+	case <-ctx.Done():
+		return j.endsWithin(deadlineGrace)
+	}
+}
+
+func (j *readJob) endsWithin(d time.Duration) bool {
+	select {
+	case <-j.done:
+		return true
+	case <-time.After(d):
+		return false
+	}
+}
+
+// watch lets Healthy know of an abandoned job that keeps its slot.
+func (s *Server) watch(job *readJob) {
+	if !job.endsWithin(stuckAfter) {
+		s.stuck.Add(1)
+		<-job.done
+		s.stuck.Add(-1)
+	}
+}
+
+// report tells the audit log, the metrics and the recorder about a message.
+func (s *Server) report(m *message, r result, start time.Time) {
+	entry := audit.Entry{
+		Time: start, QueueID: m.queueID, MessageID: m.messageID,
+		Client: m.origin, Helo: m.helo, SignedIn: m.signedIn, MailFrom: m.mailFrom, Recipients: m.recipients,
+		Size: m.size, Forged: m.forged.total, Auth: r.auth, Verdict: r.verdict,
+		Cause: cmp.Or(m.skip, string(m.fault)),
+	}
+	// Deferred, so that the line is written even if the rest panics.
+	defer func() {
+		entry.Duration = time.Since(start)
+		s.out.Audit.Write(entry)
+		s.out.Monitor.observe(&entry)
+	}()
+	if r.reading == nil {
+		return
+	}
+	digest := sync.OnceValue(func() scoring.Digest { return r.reading.Digest(r.auth) })
+	if r.verdict.Level != scoring.Low {
+		entry.Campaign = digest().Campaign
+	}
+	s.out.Recorder.Record(Record{
+		Time: start, QueueID: m.queueID, MessageID: m.messageID,
+		Client: m.origin, MailFrom: m.mailFrom, Recipients: m.recipients,
+		Auth: r.auth, Verdict: r.verdict, Digest: digest,
+	})
+}
+
+// panicError is called while the panicking stack is still there.
+func panicError(v any) error { return fmt.Errorf("%v\n%s", v, debug.Stack()) }

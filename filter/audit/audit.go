@@ -1,0 +1,76 @@
+// Package audit writes one JSON line for each message. The fields are a public
+// interface, described by deploy/audit.schema.json.
+package audit
+
+import (
+	"io"
+	"os"
+	"sync/atomic"
+	"syscall"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"phishmark/filter/spool"
+)
+
+// queueBytes is how much is held while the sink takes nothing.
+const queueBytes = 16 << 20
+
+// Options says where and how to log.
+type Options struct {
+	File         string // standard output if empty
+	PseudonymKey []byte // addresses are logged as they are if nil
+}
+
+// Log is the audit log. It is safe for concurrent use.
+type Log struct {
+	logger *zap.Logger
+	out    *spool.Writer
+	key    atomic.Pointer[[]byte]
+}
+
+// Open starts a log, which reports on its sink through events.
+func Open(opts Options, events spool.Events) (*Log, error) {
+	sink, err := openSink(opts.File)
+	if err != nil {
+		return nil, err
+	}
+	out := spool.New(sink, queueBytes, events)
+	// With no keys named, the encoder adds no level or message of its own, and
+	// a bare core does no sampling.
+	encoder := zapcore.NewJSONEncoder(zapcore.EncoderConfig{
+		EncodeTime: zapcore.TimeEncoderOfLayout("2006-01-02T15:04:05.000Z"),
+	})
+	l := &Log{logger: zap.New(zapcore.NewCore(encoder, zapcore.AddSync(out), zap.InfoLevel)), out: out}
+	l.key.Store(&opts.PseudonymKey)
+	return l, nil
+}
+
+func openSink(path string) (io.WriteCloser, error) {
+	if path == "" {
+		return spool.KeepOpen(os.Stdout), nil
+	}
+	// Without O_NONBLOCK, opening a named pipe would wait for its reader.
+	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o640)
+}
+
+// Reopen applies opts and opens the file anew, as log rotation needs. If that
+// fails, the log goes on as it was.
+func (l *Log) Reopen(opts Options) error {
+	sink, err := openSink(opts.File)
+	if err != nil {
+		return err
+	}
+	l.key.Store(&opts.PseudonymKey)
+	l.out.Switch(sink)
+	return nil
+}
+
+// Write logs a message. It never blocks.
+func (l *Log) Write(e Entry) {
+	l.logger.Info("", zap.Inline(&line{e, *l.key.Load()}))
+}
+
+// Close writes what is queued, and returns how many lines it could not.
+func (l *Log) Close() (lost int) { return l.out.Close() }

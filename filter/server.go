@@ -1,0 +1,222 @@
+// Package filter is the milter. It takes messages from the MTA, has them
+// scored, and answers with header changes and "continue": it has no way to
+// reject, defer, discard or quarantine.
+package filter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/emersion/go-milter"
+
+	"phishmark/config"
+	"phishmark/filter/audit"
+	"phishmark/filter/auth"
+	"phishmark/scoring"
+)
+
+const (
+	acceptPause = 50 * time.Millisecond
+	sweepEvery  = 500 * time.Millisecond
+	drainPoll   = 10 * time.Millisecond
+
+	// drainGrace is given to connections with no message yet. Postfix holds
+	// the envelope back until DATA, so one of them may be about to have one.
+	drainGrace = time.Second
+)
+
+// Scorer is what the filter needs of a *scoring.Scorer.
+type Scorer interface {
+	Read(context.Context, scoring.Input) *scoring.Reading
+	Judge(*scoring.Reading, scoring.Auth) scoring.Verdict
+	NotScored() scoring.Verdict
+}
+
+// Checker is what the filter needs of an *auth.Checker.
+type Checker interface {
+	Origin(auth.Request) netip.Addr
+	Check(context.Context, auth.Request) (scoring.Auth, error)
+}
+
+// Settings is all that a reload replaces. A message sees one set throughout.
+type Settings struct {
+	*config.Config
+	Scorer  Scorer
+	Checker Checker
+}
+
+// Outputs is where a server reports.
+type Outputs struct {
+	Audit    *audit.Log
+	Monitor  *Monitor
+	Recorder Recorder
+}
+
+// Server is a milter.
+type Server struct {
+	out      Outputs
+	settings atomic.Pointer[Settings]
+	budget   budget
+
+	// Readings under way hold a slot. Large messages have their own few, so
+	// that they neither multiply in memory nor keep ordinary mail waiting.
+	slots, largeSlots chan struct{}
+	stuck             atomic.Int32 // readings that run on long after their deadline
+
+	mu        sync.Mutex
+	conns     map[*conn]struct{}
+	accepting bool
+}
+
+// NewServer returns a server that is ready to Serve.
+func NewServer(settings Settings, out Outputs) *Server {
+	s := &Server{
+		out:        out,
+		slots:      make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
+		largeSlots: make(chan struct{}, largeReadings),
+		conns:      map[*conn]struct{}{},
+		accepting:  true,
+	}
+	s.Reload(settings)
+	return s
+}
+
+// Reload applies settings to messages that start from now on.
+func (s *Server) Reload(settings Settings) {
+	s.budget.setLimit(int64(settings.Limits.MemoryMB) << 20)
+	s.settings.Store(&settings)
+}
+
+// Serve answers the MTA until ctx is done. It then closes ln, lets the messages
+// under way finish within the drain time-out, and returns.
+func (s *Server) Serve(ctx context.Context, ln net.Listener) {
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		// The library asks for a handler straight after each Accept, and
+		// returns only when that fails: here, when ln is closed.
+		l := &listener{Listener: ln, server: s}
+		_ = (&milter.Server{NewMilter: func() milter.Milter { return l.last }}).Serve(l)
+	}()
+	tick := time.NewTicker(sweepEvery)
+	defer tick.Stop()
+	for ctx.Err() == nil {
+		select {
+		case now := <-tick.C:
+			s.hangUp(func(c *conn) bool { return c.overdue(now) })
+		case <-ctx.Done():
+		}
+	}
+	s.mu.Lock()
+	s.accepting = false
+	s.mu.Unlock()
+	ln.Close()
+	<-stopped
+	s.drain()
+}
+
+func (s *Server) drain() {
+	limits := s.settings.Load().Limits
+	start := time.Now()
+	// A session that was cut off may still be scoring, and owes an audit line.
+	giveUp := limits.DrainTimeout.Duration + limits.Deadline.Duration + 2*deadlineGrace
+	for s.Connections() > 0 && time.Since(start) < giveUp {
+		waited := time.Since(start)
+		s.hangUp(func(c *conn) bool {
+			return waited > limits.DrainTimeout.Duration || waited > drainGrace && !c.busy.Load()
+		})
+		time.Sleep(drainPoll)
+	}
+}
+
+// hangUp closes the chosen connections, whose sessions then end by themselves.
+func (s *Server) hangUp(chosen func(*conn) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for c := range s.conns {
+		if chosen(c) {
+			c.Conn.Close()
+		}
+	}
+}
+
+// Connections returns how many connections are open.
+func (s *Server) Connections() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.conns)
+}
+
+// BufferedBytes returns how much of the memory for messages is taken.
+func (s *Server) BufferedBytes() int64 { return s.budget.inUse() }
+
+// Healthy reports whether mail is being marked. It takes the locks that every
+// message needs, so it hangs if they do.
+func (s *Server) Healthy() error {
+	s.BufferedBytes()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.accepting {
+		return errors.New("shutting down")
+	}
+	if n := s.stuck.Load(); n >= largeReadings {
+		return fmt.Errorf("the scoring of %d messages does not end", n)
+	}
+	return nil
+}
+
+// listener outlasts accept errors, and gives each connection a session.
+type listener struct {
+	net.Listener
+	server *Server
+	last   *session
+}
+
+func (l *listener) Accept() (net.Conn, error) {
+	for {
+		nc, err := l.Listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return nil, err
+		}
+		if err != nil {
+			l.server.out.Monitor.Fault(FaultAccept, err)
+			time.Sleep(acceptPause)
+			continue
+		}
+		if l.last = l.server.admit(nc); l.last != nil {
+			return l.last.conn, nil
+		}
+	}
+}
+
+// admit starts a session on nc, or closes it if there are far too many.
+func (s *Server) admit(nc net.Conn) *session {
+	limits := &s.settings.Load().Limits
+	open := s.Connections()
+	if open >= 2*limits.Connections {
+		nc.Close()
+		s.out.Monitor.Fault(FaultOverload, fmt.Errorf("closed a new connection, with %d open", open))
+		return nil
+	}
+	sess := &session{server: s, surplus: open >= limits.Connections}
+	sess.conn = newConn(nc, limits, func(err error) {
+		sess.reset()
+		if err != nil {
+			s.out.Monitor.Fault(FaultPeer, err)
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.conns, sess.conn)
+	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.conns[sess.conn] = struct{}{}
+	return sess
+}
