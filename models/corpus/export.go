@@ -80,7 +80,7 @@ func (x exported) example() (e Example, err error) {
 		return e, errors.New("it has no evidence")
 	}
 	e.Evidence = *x.Evidence
-	if x.Campaign != "0" {
+	if strings.Trim(string(x.Campaign), "0") != "" {
 		e.Campaign = string(x.Campaign)
 	}
 	if x.Time != "" {
@@ -93,5 +93,5 @@ func campaignName(hash uint64) string {
 	if hash == 0 {
 		return ""
 	}
-	return strconv.FormatUint(hash, 16)
+	return fmt.Sprintf("%016x", hash)
 }

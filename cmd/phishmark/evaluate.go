@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"phishmark/config"
+	"phishmark/models"
+	"phishmark/models/corpus"
+	"phishmark/models/evaluate"
+	"phishmark/models/evaluate/study"
+	"phishmark/scoring"
+)
+
+// evaluation holds the flags of "evaluate".
+type evaluation struct {
+	model, html string
+	domains     []string
+	columns     map[string]string
+	json        bool
+	folds       int
+}
+
+func init() {
+	cmd := &cobra.Command{
+		Use:   "evaluate PATH...",
+		Short: "Measure a model on labelled mail",
+		Long: `Measure a model on labelled mail, from its content alone.
+
+A PATH is a folder that holds "phish" and "legit" folders, phish=PATH or
+legit=PATH, a CSV file, or a file written by "review export".`,
+		Example: `  phishmark evaluate --html report.html mail/
+  phishmark evaluate phish=reported.mbox legit=Maildir
+  phishmark evaluate --cv 10 --json nest-phish.csv`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	load := configFlags(cmd, false)
+	var e evaluation
+	flags := cmd.Flags()
+	flags.StringVar(&e.model, "model", "", "the model `file` to measure, in place of the configured or embedded one")
+	flags.StringArrayVar(&e.domains, "domain", nil, "an own `domain`, in place of the configured ones or those in To (repeatable)")
+	flags.StringToStringVar(&e.columns, "column", nil, "the CSV column of a field, as `field=name` (repeatable)")
+	flags.BoolVar(&e.json, "json", false, "print JSON")
+	flags.StringVar(&e.html, "html", "", "also write a report with plots to this `file`")
+	flags.IntVar(&e.folds, "cv", 0, "run the NEST-Phish experiment on a CSV file, with this many `folds`")
+	cmd.MarkFlagsMutuallyExclusive("cv", "html")
+	cmd.MarkFlagsMutuallyExclusive("cv", "model")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		cfg, err := load()
+		if err != nil {
+			return err
+		}
+		if len(e.domains) > 0 {
+			cfg.Domains = e.domains
+		}
+		site, err := cfg.Site()
+		if err != nil {
+			return err
+		}
+		if flags.Changed("cv") {
+			err = e.crossValidate(cmd, site, paths)
+		} else {
+			err = e.measure(cmd, cfg, site, paths)
+		}
+		if err != nil {
+			return errors.New(printable(err.Error())) // it may quote a file's name
+		}
+		return nil
+	}
+	root.AddCommand(cmd)
+}
+
+func (e evaluation) measure(cmd *cobra.Command, cfg *config.Config, site scoring.Site, paths []string) error {
+	m, err := models.Load(cmp.Or(e.model, cfg.Model))
+	if err != nil {
+		return err
+	}
+	scorer, err := scoring.New(m, site)
+	if err != nil {
+		return err
+	}
+	bar := progressbar.NewOptions(-1, progressbar.OptionSetDescription("Scoring"), progressbar.OptionShowCount(),
+		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	outcomes, err := evaluate.Run(cmd.Context(), scorer, m, paths, corpus.Options{Columns: e.columns, Progress: func() { _ = bar.Add(1) }})
+	_ = bar.Finish()
+	if err != nil {
+		return err
+	}
+
+	report := evaluate.Measure(outcomes)
+	write := report.WriteText
+	if e.json {
+		write = report.WriteJSON
+	}
+	if err := write(cmd.OutOrStdout()); err != nil || e.html == "" {
+		return err
+	}
+	var page bytes.Buffer
+	if err := report.WriteHTML(&page); err != nil {
+		return err
+	}
+	// Only the owner may read it, since it quotes subjects.
+	if err := os.WriteFile(e.html, page.Bytes(), 0o600); err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	return nil
+}
+
+func (e evaluation) crossValidate(cmd *cobra.Command, site scoring.Site, paths []string) error {
+	if len(paths) != 1 {
+		return errors.New("--cv takes one CSV file")
+	}
+	scorer, err := scoring.New(nil, site)
+	if err != nil {
+		return err
+	}
+	samples, err := study.Load(cmd.Context(), scorer, paths[0], e.columns)
+	if err != nil {
+		return err
+	}
+	results, err := study.Run(cmd.Context(), samples, e.folds)
+	if err != nil {
+		return err
+	}
+	if e.json {
+		return study.WriteJSON(cmd.OutOrStdout(), results)
+	}
+	return study.WriteText(cmd.OutOrStdout(), results)
+}
