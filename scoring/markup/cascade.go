@@ -87,8 +87,12 @@ func (r *renderer) styleOf(kind *tag) *declarations {
 		}
 	}
 	if s := &r.sheet; len(s.rules) > 0 && !s.overflown {
-		c.match(s, []byte("*"), fromUniversal)
-		c.match(s, []byte(kind.name), fromTag)
+		if s.initials['*'] {
+			c.match(s, []byte("*"), fromUniversal)
+		}
+		if s.initials[kind.name[0]] {
+			c.match(s, []byte(kind.name), fromTag)
+		}
 		for name, rest := cutField(r.entities.decode(class, true)); len(name) > 0; name, rest = cutField(rest) {
 			c.matchNamed(s, kind.name, '.', name, fromClass)
 		}

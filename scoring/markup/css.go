@@ -34,7 +34,10 @@ const (
 // properties is a set of them.
 type properties uint32
 
-const allProperties = properties(1<<propertyCount - 1)
+const (
+	allProperties properties = 1<<propertyCount - 1
+	colors        properties = 1<<color | 1<<backgroundColor | 1<<backgroundImage
+)
 
 func (s properties) has(p property) bool { return s&(1<<p) != 0 }
 

@@ -2,7 +2,8 @@ package markup
 
 import (
 	"bytes"
-	"html"
+
+	"golang.org/x/net/html"
 )
 
 // entityDecoder decodes character references without allocating for each.
@@ -64,10 +65,8 @@ func (d *entityDecoder) lookup(reference []byte) string {
 	if ok {
 		return text
 	}
-	// The space lets a one-digit reference with no semicolon be decoded.
-	text = html.UnescapeString(string(reference) + " ")
-	text = text[:len(text)-1]
-	// Other words after an ampersand are mail content, which is not kept.
+	text = html.UnescapeString(string(reference))
+	// A word that is no reference comes back whole, and is not worth keeping.
 	if len(d.known) < maxKnownEntities && len(reference) <= maxEntityName && len(text) <= 4 {
 		d.known[string(reference)] = text
 	}

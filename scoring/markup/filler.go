@@ -1,4 +1,46 @@
 package markup
 
-// Filler reports whether the page hides text in order to mislead a filter.
-func (p Page) Filler() bool { return p.Splits >= 3 || len(p.Hidden) >= 400 }
+import (
+	"strings"
+	"unicode"
+)
+
+// Thresholds for Filler. Sizes are bytes of hidden words that the visible text lacks.
+const (
+	minSplits = 3
+	// Less than this is a label, a ticket number or a button's twin.
+	minFiller = 80
+	// More than this is filler however long the page is.
+	sureFiller = 1500
+	// In between, filler is at least this share of the visible text.
+	fillerShare = 1.0 / 8
+	// Only this much of each text is compared.
+	maxCompared = 256 << 10
+)
+
+// Filler reports whether the page hides text in order to mislead a filter:
+// letters inside its words, or a good deal that it doesn't also show. Honest
+// mail hides copies of what it shows, laid out for other screens and clients.
+func (p Page) Filler() bool {
+	if p.Splits >= minSplits {
+		return true
+	}
+	if len(p.Hidden) < minFiller {
+		return false
+	}
+	shown := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(folded(p.Text), isWordBreak) {
+		shown[word] = true
+	}
+	novel := max(len(p.Hidden)-maxCompared, 0)
+	for word := range strings.FieldsFuncSeq(folded(p.Hidden), isWordBreak) {
+		if !shown[word] {
+			novel += len(word) + 1
+		}
+	}
+	return novel >= sureFiller || novel >= minFiller && float64(novel) >= fillerShare*float64(len(p.Text))
+}
+
+func folded(s string) string { return strings.ToLower(s[:min(len(s), maxCompared)]) }
+
+func isWordBreak(r rune) bool { return !isWordRune(r) && !unicode.IsMark(r) }

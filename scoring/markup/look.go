@@ -38,6 +38,28 @@ func (l *look) hidesText() bool {
 		!l.painted && !l.drawing && (l.color == transparent || alike(l.color, l.background))
 }
 
+// enter applies the style that browsers give an element of that kind.
+func (l *look) enter(kind *tag) {
+	if kind.is(ownFont) { // for tables, only in quirks mode, as much mail is
+		l.size = max(l.size, defaultFontSize)
+		if l.color == transparent || alike(l.color, l.background) {
+			l.color = unknownColor
+		}
+	}
+	switch kind.name {
+	case "a", "mark", "button":
+		l.color = unknownColor
+	case "template":
+		l.inert = true
+	case "svg", "math":
+		l.drawing = true
+	case "foreignobject", "desc", "title", "mi", "mn", "mo", "ms", "mtext": // these hold HTML
+		l.drawing = false
+	case "pre", "textarea", "xmp", "plaintext":
+		l.pre = true
+	}
+}
+
 // apply changes an inherited look by an element's own declarations.
 func (l *look) apply(d *declarations, kind *tag) {
 	if d.unsure != 0 {

@@ -38,15 +38,16 @@ type Link struct {
 
 // Page is a rendered document.
 type Page struct {
-	Text     string // visible text, one line a block
-	Hidden   string // invisible text, less one short leading preheader and its padding
-	Splits   int    // times that hidden letters were put inside a visible word
-	Base     string // the first <base href>
-	Links    []Link
-	Images   []string // src of each visible image, without tracking pixels; data: URLs included
-	Password bool     // has a field for a password or card number
-	Active   bool     // has script, event handlers, frames, or embedded objects or HTML
-	Limit    message.Limit
+	Text      string // visible text, one line a block
+	Hidden    string // invisible text, less one short leading preheader and its padding
+	Preheader string // that preheader, which clients show in the list of messages
+	Splits    int    // times that hidden letters were put inside a visible word
+	Base      string // the first <base href>
+	Links     []Link
+	Images    []string // src of each visible image, without tracking pixels; data: URLs included
+	Password  bool     // has a field for a password or card number
+	Active    bool     // has script, event handlers, frames, or embedded objects or HTML
+	Limit     message.Limit
 }
 
 // renderers keeps buffers between documents, which are mostly small.
@@ -62,7 +63,11 @@ func Read(ctx context.Context, src []byte) Page {
 	if r.restyle && ctx.Err() == nil {
 		// A style sheet came after text that it may apply to.
 		r.sheet.complete = true
-		page = r.render(ctx, src)
+		if again := r.render(ctx, src); ctx.Err() == nil {
+			page = again
+		} else {
+			page.Limit = max(page.Limit, message.Partial)
+		}
 	}
 	if len(src) <= maxPooledSize {
 		renderers.Put(r)

@@ -10,12 +10,13 @@ import (
 // renderer makes one pass over a document's tokens.
 type renderer struct {
 	tokenizer
-	tree
-	entities entityDecoder
-	sheet    sheet
-	cascade  cascade
-	styles   [64]parsedStyle
-	source   []byte // a copy for the tokenizer to overwrite
+	*tree
+	spareTree *tree // for conditional comments
+	entities  entityDecoder
+	sheet     sheet
+	cascade   cascade
+	styles    [64]parsedStyle
+	source    []byte // a copy for the tokenizer to overwrite
 
 	page       Page
 	out        writer
@@ -29,11 +30,12 @@ type renderer struct {
 
 func newRenderer() *renderer {
 	return &renderer{
-		tree:     tree{nearest: make([]int32, knownTags+maxOtherTags+1), others: map[string]*tag{}},
-		entities: entityDecoder{known: map[string]string{}},
-		sheet:    sheet{index: map[string]int32{}},
-		links:    map[Link]struct{}{},
-		images:   map[string]struct{}{},
+		tree:      newTree(),
+		spareTree: newTree(),
+		entities:  entityDecoder{known: map[string]string{}},
+		sheet:     sheet{index: map[string]int32{}},
+		links:     map[Link]struct{}{},
+		images:    map[string]struct{}{},
 	}
 }
 
@@ -52,13 +54,15 @@ func (r *renderer) render(ctx context.Context, src []byte) Page {
 	r.tree.reset()
 	r.out.reset()
 	r.restyle, r.tokenCount = false, 0
+	r.doubtRoot()
 	r.run(ctx)
 	r.closeAnchor()
+	r.restyle = r.restyle || r.sheet.lateRoot && len(r.out.hidden) > 0
 	if r.sheet.overflown {
 		r.limit(message.Partial)
 	}
 	page := r.page
-	page.Text, page.Hidden, page.Splits = r.out.finish()
+	r.out.finish(&page)
 	r.page = Page{}
 	clear(r.links)
 	clear(r.images)
@@ -102,10 +106,14 @@ func (r *renderer) text(b []byte) {
 		}
 	case l.hidesText():
 		takesRoom := !l.absent() && !l.tiny()
-		r.out.hide(b, takesRoom)
+		if !r.inComment { // hiding there keeps Outlook's twin from other clients
+			r.out.hide(b, takesRoom)
+		}
 		r.anchor.clickable = r.anchor.clickable || takesRoom && !l.invisible
 	default:
 		r.out.show(b, l.pre)
+		// A preheader may follow a short link such as "View in browser".
+		r.out.started = r.out.started || (r.anchor.kind == nil || len(r.out.visible) > maxLeadingLink) && hasWord(b)
 	}
 }
 
@@ -138,7 +146,7 @@ func (r *renderer) start(kind *tag) {
 		r.styleSheet(l.inert)
 	case kind.is(raw) && !drawing:
 		r.rawContent(kind, l)
-	case kind.is(void) && !drawing, r.selfClosing && l.drawing:
+	case kind.is(void) && !drawing, r.selfClosing && (drawing || l.drawing):
 	case len(r.open) >= MaxDepth:
 		r.limit(message.Structural)
 		r.top().look = defaultLook
@@ -149,28 +157,6 @@ func (r *renderer) start(kind *tag) {
 	}
 }
 
-// enter applies the style that browsers give an element of that kind.
-func (l *look) enter(kind *tag) {
-	if kind.is(ownFont) { // for tables, only in quirks mode, as much mail is
-		l.size = max(l.size, defaultFontSize)
-		if l.color == transparent || alike(l.color, l.background) {
-			l.color = unknownColor
-		}
-	}
-	switch kind.name {
-	case "a", "mark", "button":
-		l.color = unknownColor
-	case "template":
-		l.inert = true
-	case "svg":
-		l.drawing = true
-	case "foreignobject":
-		l.drawing = false
-	case "pre", "textarea", "xmp", "plaintext":
-		l.pre = true
-	}
-}
-
 // isUndrawn reports whether an SVG element holds text that isn't drawn.
 func isUndrawn(kind *tag) bool {
 	switch kind.name {
@@ -178,49 +164,6 @@ func isUndrawn(kind *tag) bool {
 		return true
 	}
 	return false
-}
-
-// hasMarkup reports whether tags come before the end of an SVG style element,
-// where unlike in HTML they count.
-func (r *renderer) hasMarkup() bool {
-	rest := r.rest()
-	i := bytes.IndexByte(rest, '<')
-	return i >= 0 && !hasPrefixFold(rest[i:], "</style")
-}
-
-// styleRoot applies the colours of html or body. Webmail drops those tags, so
-// they hide nothing.
-func (r *renderer) styleRoot(d *declarations) {
-	const kept = 1<<color | 1<<backgroundColor | 1<<backgroundImage
-	d.set &= kept
-	d.unsure &= kept
-	root := &r.open[0].look
-	root.apply(d, tagRoot)
-	if root.hidesText() {
-		root.color = unknownColor
-	}
-}
-
-func (r *renderer) styleSheet(inert bool) {
-	depth := 0
-	if media := trim(r.attr("media")); len(media) > 0 && !equalFold(media, "all") && !equalFold(media, "screen") {
-		depth = 1
-	}
-	kind := trim(r.attr("type"))
-	css := r.rawText("style")
-	if inert || r.sheet.complete || len(kind) > 0 && !equalFold(kind, "text/css") {
-		return
-	}
-	if r.inComment { // only Outlook reads it
-		depth = 1
-	}
-	blankComments(css)
-	before := r.sheet.count
-	r.sheet.hides = false
-	r.sheet.add(css, depth)
-	if r.sheet.hides && len(r.out.visible) > 0 || r.sheet.count > before && len(r.out.hidden) > 0 {
-		r.restyle = true
-	}
 }
 
 // rawContent reads an element that holds no markup. Most such are not shown.
@@ -260,22 +203,23 @@ func (r *renderer) conditional(ctx context.Context, comment []byte) {
 		return
 	}
 	_, content, _ := bytes.Cut(comment, []byte(">"))
-	if containsFold(content, "<v:fill") || containsFold(content, "<v:image") {
+	if bytes.Contains(content, []byte("v:fill")) || bytes.Contains(content, []byte("v:image")) {
 		r.top().background = unknownColor
 	}
-	if !containsFold(content, "href") || len(r.open) >= MaxDepth {
+	if !containsFold(content, "href") {
 		return
 	}
 	// Its tags may not pair with those outside, so it gets a tree of its own.
 	r.closeAnchor()
-	outerTokens, outerTree := r.tokenizer, r.tree
-	r.tree = tree{nearest: make([]int32, len(r.nearest)), others: r.others}
-	r.open = append(r.open, element{tag: tagRoot, look: defaultLook})
+	outer := r.tokenizer
+	r.tree, r.spareTree = r.spareTree, r.tree
+	r.tree.reset()
 	r.top().background = unknownColor
 	r.tokenizer.reset(content[:len(content)-min(len(content), len("--"))])
 	r.inComment = true
 	r.run(ctx)
 	r.closeAnchor()
 	r.out.separate('\n')
-	r.tokenizer, r.tree, r.inComment = outerTokens, outerTree, false
+	r.tree, r.spareTree = r.spareTree, r.tree
+	r.tokenizer, r.inComment = outer, false
 }

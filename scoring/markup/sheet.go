@@ -1,6 +1,9 @@
 package markup
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // rule gathers what the style sheets say of one class, id or kind of element.
 type rule struct {
@@ -17,10 +20,12 @@ type sheet struct {
 	index     map[string]int32
 	rules     []rule
 	count     int32
-	qualified bool // some selector has both a tag and a class or id
-	hides     bool // the last addition had a rule that hides
-	overflown bool // past MaxRules
-	complete  bool // it already holds all of the document's rules
+	initials  [256]bool // the first bytes of the selectors, to spare lookups
+	qualified bool      // some selector has both a tag and a class or id
+	hides     bool      // the last addition had a rule that hides
+	overflown bool      // past MaxRules
+	lateRoot  bool      // the page got its colours after content that inherits them
+	complete  bool      // it already holds all of the document's rules
 }
 
 const (
@@ -85,7 +90,7 @@ func (s *sheet) addRule(selectors, body []byte, conditional bool) {
 		hiding |= 1 << fontSize
 	}
 	// One selector that a client rejects voids its whole rule.
-	conditional = conditional || hiding != 0 && bytes.ContainsAny(selectors, ":!$%&;?@{}<")
+	conditional = conditional || hiding != 0 && mayBeRejected(selectors)
 	s.count++
 	for len(selectors) > 0 {
 		end := indexOutside(selectors, ',')
@@ -103,6 +108,17 @@ func (s *sheet) addRule(selectors, body []byte, conditional bool) {
 	}
 }
 
+// mayBeRejected reports whether a list has an empty selector, or one with
+// syntax that not every client knows.
+func mayBeRejected(selectors []byte) bool {
+	for selector := range bytes.SplitSeq(selectors, []byte(",")) {
+		if selector = trim(selector); len(selector) == 0 || isDigit(selector[0]) {
+			return true
+		}
+	}
+	return bytes.ContainsAny(selectors, ":!$%&;?@{}<")
+}
+
 func (s *sheet) rule(key []byte) *rule {
 	i, ok := s.index[string(key)]
 	if !ok {
@@ -112,9 +128,18 @@ func (s *sheet) rule(key []byte) *rule {
 		}
 		i = int32(len(s.rules))
 		s.index[string(key)], s.rules = i, append(s.rules, rule{})
+		s.initials[key[0]] = true
 		s.qualified = s.qualified || bytes.IndexAny(key, ".#") > 0
 	}
 	return &s.rules[i]
+}
+
+// paints reports whether a rule may set a colour for one of those elements.
+func (s *sheet) paints(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		i, ok := s.index[name]
+		return ok && (s.rules[i].set|s.rules[i].maybe|s.rules[i].unsure)&colors != 0
+	})
 }
 
 func (r *rule) take(d *declarations, order int32) {

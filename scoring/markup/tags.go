@@ -58,6 +58,7 @@ var tags, knownTags = func() (map[string]*tag, int) {
 		all[name].id = all["h1"].id
 	}
 	all["th"].id, all["dt"].id = all["td"].id, all["dd"].id
+	all["math"].id = all["svg"].id
 	all["thead"].id, all["tfoot"].id = all["tbody"].id, all["tbody"].id
 	return all, len(all) + 1
 }()
@@ -69,7 +70,7 @@ var (
 	tagRow   = tags["tr"]
 	tagCell  = tags["td"]
 	tagSVG   = tags["svg"]
-	tagRoot  = &tag{traits: scope} // also stands for a conditional comment
+	tagRoot  = &tag{traits: scope}
 )
 
 // maxOtherTags bounds the unknown kinds of element that are told apart.

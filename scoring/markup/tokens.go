@@ -25,7 +25,7 @@ const maxAttributes = 256
 
 // tokenizer splits markup as the HTML standard does (section 13.2.5).
 //
-// It runs on tdewolff's lexer, which is three times as fast as x/net/html but
+// It runs on tdewolff's lexer, which is much faster than x/net/html but
 // made for honest pages. Wherever the two would part, so that a lure could pass
 // for a comment or an attribute, the tokenizer mends the bytes ahead of the
 // lexer or steps over them itself. A fuzz test holds it to x/net/html.
@@ -58,11 +58,9 @@ func (t *tokenizer) next() tokenKind {
 	if len(rest) > 1 && rest[0] == '<' {
 		switch c := rest[1]; {
 		case isLetter(c):
-			return t.tag(startTag)
+			return t.tag(startTag, rest[1:])
 		case c == '/' && len(rest) > 2 && isLetter(rest[2]):
-			t.skip(1) // read as a start tag, since quotes count in an end tag too
-			rest[1] = '<'
-			return t.tag(endTag)
+			return t.tag(endTag, rest[2:])
 		case c == '!' || c == '?' || c == '/' && len(rest) > 2:
 			return t.comment(rest)
 		}
@@ -79,16 +77,30 @@ func (t *tokenizer) next() tokenKind {
 	return textToken
 }
 
-func (t *tokenizer) tag(kind tokenKind) tokenKind {
+// tag reads the tag whose name starts the given rest of the input.
+func (t *tokenizer) tag(kind tokenKind, name []byte) tokenKind {
+	t.attrs, t.selfClosing = t.attrs[:0], false
+	n := 0
+	for n < len(name) && 'a' <= name[n] && name[n] <= 'z' {
+		n++
+	}
+	if n < len(name) && name[n] == '>' { // most tags are a bare name
+		t.data = name[:n]
+		t.skip(len(t.rest()) - len(name) + n + 1)
+		return kind
+	}
+	if kind == endTag { // read as a start tag, since quotes count in both
+		t.skip(1)
+		t.rest()[0] = '<'
+	}
 	// Under another initial the lexer takes no tag for the start of raw text
 	// or XML. That depends on the open elements, which only the caller knows.
-	name := t.rest()[1:]
 	initial := name[0]
 	name[0] = 'z'
 	mendName(name, '>')
 	t.lexer.Next()
 	name[0] = initial | 0x20
-	t.data, t.attrs = t.lexer.Text(), t.attrs[:0]
+	t.data = t.lexer.Text()
 	for {
 		t.mendAttribute()
 		switch token, _ := t.lexer.Next(); token {

@@ -18,7 +18,12 @@ type tree struct {
 	open    []element // open[0] is the root
 	nearest []int32   // by tag id, the innermost open element, or 0
 	others  map[string]*tag
-	ended   bool // an element that stands on its own lines has closed
+	recent  [256]*tag // known tags by a hash that is cheaper than a map's
+	ended   bool      // an element that stands on its own lines has closed
+}
+
+func newTree() *tree {
+	return &tree{nearest: make([]int32, knownTags+maxOtherTags+1), others: map[string]*tag{}}
 }
 
 func (t *tree) reset() {
@@ -29,7 +34,12 @@ func (t *tree) reset() {
 }
 
 func (t *tree) lookup(name []byte) *tag {
+	recent := &t.recent[name[0]*5+name[len(name)-1]*3+byte(len(name))]
+	if *recent != nil && (*recent).name == string(name) {
+		return *recent
+	}
 	if known := tags[string(name)]; known != nil {
+		*recent = known
 		return known
 	}
 	other := t.others[string(name)]
@@ -130,7 +140,7 @@ func (t *tree) end(kind *tag) {
 		if at >= t.nearest[tagTable.id] {
 			t.popTo(at)
 		}
-	case kind.name == "template" || kind == tagSVG:
+	case kind.name == "template" || kind.id == tagSVG.id:
 		t.popTo(at)
 	case at < top.scope:
 	case at >= top.block || kind.is(block|scope) || top.drawing || kind.name == "button" || kind.name == "select":

@@ -10,14 +10,17 @@ import (
 // that pass for the summary which clients show in the list of messages.
 const maxPreheader = 300
 
+// maxLeadingLink is the most bytes of link text that may come before a preheader.
+const maxLeadingLink = 80
+
 // writer gathers visible and hidden text, with white space collapsed.
 type writer struct {
 	visible   []byte
 	hidden    []byte
 	gap       byte // the space or line end owed before more visible text
 	hiddenGap bool
-	leading   int  // bytes of hidden text that came before any visible word
-	started   bool // a visible word has been written
+	leading   int  // bytes of hidden text that came before the visible text started
+	started   bool // it is too late for a preheader
 	splitting bool // hidden letters follow a visible one
 	splits    int
 }
@@ -76,7 +79,6 @@ func (w *writer) show(b []byte, keepLines bool) {
 		} else if first, _ := utf8.DecodeRune(b); w.splitting && unicode.IsLetter(first) {
 			w.splits++
 		}
-		w.started = w.started || hasWord(b[:n])
 		w.visible, b = append(w.visible, b[:n]...), b[n:]
 		w.gap, w.splitting, w.hiddenGap = 0, false, true
 	}
@@ -119,10 +121,10 @@ func hasWord(b []byte) bool { return bytes.ContainsFunc(b, isWordRune) }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-func (w *writer) finish() (visible, hidden string, splits int) {
-	filler := w.hidden
-	if utf8.RuneCount(filler[:w.leading]) <= maxPreheader {
-		filler = trimLeft(filler[w.leading:])
+func (w *writer) finish(page *Page) {
+	hidden := w.hidden
+	if utf8.RuneCount(hidden[:w.leading]) <= maxPreheader {
+		page.Preheader, hidden = string(hidden[:w.leading]), trimLeft(hidden[w.leading:])
 	}
-	return string(w.visible), string(filler), w.splits
+	page.Text, page.Hidden, page.Splits = string(w.visible), string(hidden), w.splits
 }

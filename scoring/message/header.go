@@ -2,6 +2,7 @@ package message
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -38,6 +39,7 @@ type header struct {
 	raw       [fieldCount][]byte
 	count     [fieldCount]int
 	oversized bool // past MaxFields or MaxFieldSize
+	ambiguous bool // it has two types or encodings, and clients differ on which counts
 }
 
 // splitHeader separates a header from its body. A malformed line starts the
@@ -124,14 +126,25 @@ func (h *header) add(name, value []byte) {
 		}
 		if h.count[i]++; h.count[i] == 1 {
 			h.raw[i] = value
+		} else if f := field(i); (f == fieldType || f == fieldEncoding) && !h.ambiguous {
+			h.ambiguous = !bytes.EqualFold(mainValue(h.raw[i]), mainValue(value))
 		}
 		return
 	}
 }
 
+// mainValue returns the start of a MIME field, without parameters.
+func mainValue(value []byte) []byte {
+	value, _, _ = bytes.Cut(value[:min(len(value), 128)], []byte(";"))
+	return bytes.TrimSpace(value)
+}
+
 // get returns a field unfolded, and without the NULs that MTAs drop.
 func (h *header) get(f field) string {
 	raw := bytes.TrimSpace(h.raw[f])
+	if len(raw) <= MaxFieldSize && bytes.IndexByte(raw, '\n') < 0 && bytes.IndexByte(raw, '\r') < 0 && bytes.IndexByte(raw, 0) < 0 {
+		return string(raw)
+	}
 	var b strings.Builder
 	b.Grow(min(len(raw), MaxFieldSize))
 	for _, c := range raw {
@@ -152,7 +165,7 @@ func (h *header) head() Head {
 	charset := media.param("charset") // clients read raw 8-bit fields in the body's charset
 	list := func(f field) []Address {
 		addrs, _ := parseAddresses(h.get(f), charset)
-		return addrs
+		return slices.DeleteFunc(addrs, func(a Address) bool { return a.Addr == "" })
 	}
 	head := Head{
 		Sender:     shown(list(fieldSender)),

@@ -7,13 +7,16 @@ import (
 	"context"
 )
 
-// Limits on reading one message. Passing a limit on size makes the result
-// Partial; passing any other makes it Structural.
+// Limits on reading one message. Passing MaxText or MaxDecoded makes the
+// result Partial; passing another makes it Structural.
 const (
 	// MaxDepth bounds the nesting of multiparts and attached messages.
 	MaxDepth = 40
 	// MaxParts bounds the parts of a message, at all depths together.
 	MaxParts = 2000
+	// MaxScanned bounds the sizes of all multiparts together, since each is
+	// searched for its own boundary. It allows twelve levels around 64 MB.
+	MaxScanned = 768 << 20
 	// MaxFields bounds the fields of one header. Later ones are still read.
 	MaxFields = 2000
 	// MaxFieldSize bounds the bytes read from one field. It is below the size

@@ -42,7 +42,7 @@ const (
 // 5.1.1). A line that only starts with the marker belongs to another boundary.
 func cutDelimiter(data, marker []byte) (before, after []byte, kind delimiter) {
 	for rest := data; ; {
-		i := bytes.Index(rest, marker[:2])
+		i := bytes.Index(rest, marker)
 		if i < 0 {
 			return data, nil, noDelimiter
 		}

@@ -17,7 +17,7 @@ func decodeTransfer(data []byte, encoding string) []byte {
 		return decodeQuotedPrintable(data)
 	case strings.Contains(encoding, "uue"):
 		return decodeUU(data)
-	case encoding == "binary" && bytes.IndexByte(data, 0) >= 0:
+	case bytes.IndexByte(data, 0) >= 0: // binary data has no lines
 		return data
 	}
 	return toLF(data)

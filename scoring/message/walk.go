@@ -13,6 +13,7 @@ type walker struct {
 	msg     *Message
 	parts   int
 	text    int // bytes counted against MaxText
+	scanned int // bytes counted against MaxScanned
 	decoded int // bytes counted against MaxDecoded
 }
 
@@ -57,10 +58,13 @@ func (w *walker) entity(h *header, body []byte, at place) {
 	if h.oversized {
 		w.limit(Structural)
 	}
+	if h.ambiguous {
+		w.limit(Partial)
+	}
 	switch media := e.media.value; {
 	case strings.HasPrefix(media, "multipart/"):
 		w.multipart(e)
-	case media == "message/rfc822", media == "message/global", hasSuffixFold(e.name, ".eml"):
+	case media == "message/rfc822", media == "message/global", media != "text/html" && hasSuffixFold(e.name, ".eml"):
 		w.attached(e)
 	default:
 		w.leaf(e)
@@ -108,6 +112,10 @@ func (w *walker) unwrap(e *entity) []byte {
 }
 
 func (w *walker) multipart(e *entity) {
+	if w.scanned += len(e.body); w.scanned > MaxScanned && len(e.body) > MinText {
+		w.limit(Structural)
+		return
+	}
 	boundary := findBoundary(e.media, e.body)
 	if boundary == "" {
 		// RFC 2045 section 6.4 forbids encoding a multipart, yet it is done.
@@ -162,7 +170,7 @@ func (w *walker) attached(e *entity) {
 	h, body := splitHeader(trimEnvelope(raw), true)
 	if h.count == [fieldCount]int{} && e.name != "" {
 		// No message at all, whatever its name or type says.
-		w.addFile(e, raw)
+		w.leaf(e)
 		return
 	}
 	if !e.forwarded {
@@ -199,14 +207,12 @@ func (w *walker) clip(text []byte) []byte {
 }
 
 func (w *walker) addBody(e *entity, text []byte, html bool) {
-	text = toUTF8(text, e.media.param("charset"))
+	text = toLF(toUTF8(text, e.media.param("charset")))
 	if len(bytes.TrimSpace(text)) == 0 {
 		return
 	}
-	if !html {
-		if text = toLF(text); strings.EqualFold(e.media.param("format"), "flowed") {
-			text = unflow(text, strings.EqualFold(e.media.param("delsp"), "yes"))
-		}
+	if !html && strings.EqualFold(e.media.param("format"), "flowed") {
+		text = unflow(text, strings.EqualFold(e.media.param("delsp"), "yes"))
 	}
 	// Dialects such as text/x-amp-html and text/watch-html are for special clients.
 	dialect := html && e.parent == "multipart/alternative" && strings.HasSuffix(e.media.value, "-html")
