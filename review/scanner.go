@@ -1,0 +1,146 @@
+package review
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"phishmark/review/store"
+	"phishmark/scoring"
+	"phishmark/scoring/message"
+)
+
+// MaxUpload is the largest message that the API or the console accepts.
+const MaxUpload = 40 << 20
+
+const (
+	// uploadMemory bounds the raw messages that are in memory at once.
+	uploadMemory = 3 * MaxUpload
+	turnTimeout  = 10 * time.Second
+	scanTimeout  = 20 * time.Second
+
+	maxReported = 20 // messages attached to one report
+)
+
+// The ways a Scanner refuses.
+var (
+	ErrTooLarge = fmt.Errorf("a message may have at most %d MiB", MaxUpload>>20)
+	ErrBusy     = errors.New("too many messages are being scanned; try again")
+)
+
+// Scanner scores messages that arrive over HTTP, as the scan command does: with
+// no DNS. It takes at most half of the cores, since mail comes first.
+type Scanner struct {
+	scorer        func() *scoring.Scorer
+	memory, cores *semaphore.Weighted
+}
+
+// NewScanner returns a scanner that uses whichever scorer is current.
+func NewScanner(scorer func() *scoring.Scorer) *Scanner {
+	return &Scanner{
+		scorer: scorer,
+		memory: semaphore.NewWeighted(uploadMemory),
+		cores:  semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/2))),
+	}
+}
+
+// Scan reads and scores a message of at most size bytes; -1 means unknown.
+func (s *Scanner) Scan(ctx context.Context, body io.Reader, size int64) (v scoring.Verdict, err error) {
+	err = s.receive(ctx, body, size, func(ctx context.Context, raw []byte) error {
+		v = s.scorer().Score(ctx, scoring.Input{Raw: raw}, scoring.Auth{})
+		return nil
+	})
+	return v, err
+}
+
+// Records is like Scan, but returns what may be kept. If unwrap is set and the
+// message has others attached, as a user's report does, those are scored in its
+// place.
+func (s *Scanner) Records(ctx context.Context, body io.Reader, size int64, unwrap bool) (records []*store.Record, err error) {
+	err = s.receive(ctx, body, size, func(ctx context.Context, raw []byte) error {
+		messages := [][]byte{raw}
+		if unwrap {
+			if attached := message.Read(ctx, raw).Attached; len(attached) > 0 {
+				messages = attached
+			}
+		}
+		if len(messages) > maxReported {
+			return store.InputError(fmt.Sprintf("a report may have at most %d messages attached", maxReported))
+		}
+		for _, raw := range messages {
+			r, err := s.record(ctx, raw)
+			if err != nil {
+				return err
+			}
+			records = append(records, r)
+		}
+		return nil
+	})
+	return records, err
+}
+
+func (s *Scanner) record(ctx context.Context, raw []byte) (*store.Record, error) {
+	scorer, head := s.scorer(), message.ReadHead(raw)
+	// A stray file would be labelled, and then trained on, as if it were mail.
+	if head.From == (message.Address{}) && head.Subject == "" && head.ID == "" && head.Date == "" && !head.HasTo {
+		return nil, store.InputError("that file is not a mail message: save the message as .eml and try again")
+	}
+	reading := scorer.Read(ctx, scoring.Input{Raw: raw})
+	m := Scored{
+		Time: time.Now(), MessageID: head.ID, MailFrom: head.ReturnPath.Addr,
+		Verdict: scorer.Judge(reading, scoring.Auth{}),
+		Digest:  func() scoring.Digest { return reading.Digest(scoring.Auth{}) },
+	}
+	for _, to := range head.To {
+		m.Recipients = append(m.Recipients, to.Addr)
+	}
+	return m.Record(), nil
+}
+
+// receive reads a message once there is memory for it, and calls use once there
+// is a core for it.
+func (s *Scanner) receive(ctx context.Context, body io.Reader, size int64, use func(context.Context, []byte) error) error {
+	var raw bytes.Buffer
+	reserved := size
+	if size < 0 || size > MaxUpload {
+		reserved = MaxUpload
+	}
+	if err := await(ctx, s.memory, reserved); err != nil {
+		return err
+	}
+	defer s.memory.Release(reserved)
+	if size == reserved {
+		raw.Grow(int(size) + bytes.MinRead)
+	}
+	switch _, err := raw.ReadFrom(io.LimitReader(body, MaxUpload+1)); {
+	case err != nil:
+		return store.InputError("the message did not arrive whole: " + err.Error())
+	case raw.Len() > MaxUpload:
+		return ErrTooLarge
+	case raw.Len() == 0:
+		return store.InputError("the message is empty")
+	}
+
+	if err := await(ctx, s.cores, 1); err != nil {
+		return err
+	}
+	defer s.cores.Release(1)
+	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
+	defer cancel()
+	return use(ctx, raw.Bytes())
+}
+
+func await(ctx context.Context, resource *semaphore.Weighted, n int64) error {
+	ctx, cancel := context.WithTimeout(ctx, turnTimeout)
+	defer cancel()
+	if resource.Acquire(ctx, n) != nil {
+		return ErrBusy
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+)
+
+// Add stores unreviewed records and adds counts to the daily totals, all or
+// nothing. It sets each record's ID.
+func (s *Store) Add(ctx context.Context, records []*Record, counts Counts) error {
+	return s.write(ctx, func(t *tx) error {
+		if err := t.add(records); err != nil {
+			return err
+		}
+		return t.addCounts(counts)
+	})
+}
+
+// Upload stores a message that a reviewer supplied, with their feedback if its
+// label is set. It sets the record's ID.
+func (s *Store) Upload(ctx context.Context, by Actor, r *Record, f Feedback) error {
+	r.Source = FromUpload
+	return s.write(ctx, func(t *tx) error {
+		if err := t.add([]*Record{r}); err != nil {
+			return err
+		}
+		if err := t.log(by, "upload", r.ID, ""); err != nil || f.Label == "" {
+			return err
+		}
+		_, err := t.label(by, r.ID, f)
+		return err
+	})
+}
+
+func (t *tx) lastMessage() (id int64, err error) {
+	err = t.get(`SELECT last_message FROM writer`).Scan(&id)
+	return id, err
+}
+
+func (t *tx) add(records []*Record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	before, err := t.lastMessage()
+	if err != nil {
+		return err
+	}
+	last := before + int64(len(records))
+	if err := t.exec(`UPDATE writer SET last_message = $1`, last); err != nil {
+		return err
+	}
+
+	messages := make([][]any, len(records))
+	details := make([][]any, len(records))
+	for i, r := range records {
+		r.ID = before + 1 + int64(i)
+		if r.Campaign == 0 {
+			r.Campaign = Campaign(r.ID) // unknown, so a copy of nothing else
+		}
+		var detail bytes.Buffer
+		encoder := json.NewEncoder(&detail)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(&r.Detail); err != nil {
+			return fmt.Errorf("encoding a record: %w", err)
+		}
+		messages[i] = []any{r.ID, r.Time.UnixMilli(), string(r.Source), int64(r.Campaign), string(r.Level),
+			int64(r.Score), storable(r.Evidence.Sender), packTerms(recordTerms(r))}
+		details[i] = []any{r.ID, detail.Bytes()}
+	}
+	if err := t.insert(`INSERT INTO messages (id, received, source, campaign, level, score, domain, terms)`, "", messages); err != nil {
+		return err
+	}
+	if err := t.insert(`INSERT INTO details (id, detail)`, "", details); err != nil {
+		return err
+	}
+	if err := t.enqueue(records); err != nil {
+		return err
+	}
+	for segment := openSegment(before); segment < openSegment(last); segment++ {
+		if err := t.seal(segment); err != nil {
+			return err
+		}
+	}
+	return nil
+}

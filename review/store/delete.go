@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"strings"
+	"time"
+)
+
+// Delete removes one record.
+func (s *Store) Delete(ctx context.Context, by Actor, id int64) error {
+	err := s.write(ctx, func(t *tx) error {
+		e, err := t.entry(id)
+		if err != nil {
+			return err
+		}
+		if err := t.remove([]entry{e}); err != nil {
+			return err
+		}
+		return t.log(by, "delete", id, "")
+	})
+	if err != nil {
+		return err
+	}
+	return s.scrub(ctx)
+}
+
+// Erase removes every record that has address as its sender, Reply-To or
+// recipient, and returns how many there were. The address is not logged, since
+// that would keep it.
+func (s *Store) Erase(ctx context.Context, by Actor, address string) (n int, err error) {
+	local, domain, _ := strings.Cut(strings.TrimSpace(address), "@")
+	if local == "" || domain == "" || strings.ContainsAny(domain, " \t\r\n,;") || strings.LastIndexByte(local, '<') > 0 {
+		return 0, InputError("give one bare address, such as name@corp.example")
+	}
+	err = s.write(ctx, func(t *tx) error {
+		found, err := t.match(addressTerm(address))
+		if err != nil {
+			return err
+		}
+		n = found.len()
+		if err := t.inChunks(found.all(), t.remove); err != nil {
+			return err
+		}
+		return t.log(by, "erase", 0, messageCount(n))
+	})
+	if err != nil {
+		return 0, err
+	}
+	return n, s.scrub(ctx)
+}
+
+// Retention says how long things are kept.
+type Retention struct {
+	Unreviewed time.Duration // from a message's arrival
+	Reviewed   time.Duration // likewise
+	Log        time.Duration // the action log and the daily totals
+}
+
+// Expire removes what is past its retention at now, and returns how many
+// records that was. It works in short transactions, between which others write.
+func (s *Store) Expire(ctx context.Context, keep Retention, now time.Time) (n int, err error) {
+	for label, age := range map[Label]time.Duration{"": keep.Unreviewed, Phish: keep.Reviewed, Legit: keep.Reviewed} {
+		for removed := chunkSize; removed == chunkSize; n += removed {
+			if removed, err = s.expireSome(ctx, label, now.Add(-age)); err != nil {
+				return n, err
+			}
+		}
+	}
+	err = s.write(ctx, func(t *tx) error {
+		for statement, cutoff := range map[string]int64{
+			`DELETE FROM actions WHERE done_at < $1`: now.Add(-keep.Log).UnixMilli(),
+			`DELETE FROM counts WHERE day < $1`:      int64(DayOf(now.Add(-keep.Log))),
+			`DELETE FROM secrets WHERE expires < $1`: now.UnixMilli(),
+		} {
+			if err := t.exec(statement, cutoff); err != nil {
+				return err
+			}
+		}
+		if n == 0 {
+			return nil
+		}
+		return t.log(Actor{Name: "(retention)"}, "expire", 0, messageCount(n))
+	})
+	if err != nil {
+		return n, err
+	}
+	return n, s.scrub(ctx)
+}
+
+func (s *Store) expireSome(ctx context.Context, label Label, cutoff time.Time) (n int, err error) {
+	err = s.write(ctx, func(t *tx) error {
+		entries, err := t.entries(`label = $1 AND received < $2 ORDER BY received LIMIT $3`,
+			string(label), cutoff.UnixMilli(), chunkSize)
+		if n = len(entries); err != nil || n == 0 {
+			return err
+		}
+		return t.remove(entries)
+	})
+	return n, err
+}
+
+func (t *tx) remove(entries []entry) error {
+	var ids []int64
+	edit := indexEdit{}
+	for _, e := range entries {
+		ids = append(ids, e.id)
+		edit.set(e.id, appendUnpacked(statusTerms(e.level, e.label), e.terms), false)
+	}
+	list := idList(ids)
+	if err := t.script(`DELETE FROM details WHERE id IN ` + list + `; DELETE FROM messages WHERE id IN ` + list); err != nil {
+		return err
+	}
+	if err := t.editIndex(edit); err != nil {
+		return err
+	}
+	return t.dequeue(entries)
+}

@@ -1,0 +1,102 @@
+package store
+
+import (
+	"database/sql"
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// idSet is a set of message ids, with a bitmap for each segment.
+type idSet map[int64]*[segmentSize / 64]uint64
+
+func (s idSet) add(segment int64, place int) {
+	if s[segment] == nil {
+		s[segment] = new([segmentSize / 64]uint64)
+	}
+	s[segment][place/64] |= 1 << (place % 64)
+}
+
+func (s idSet) len() (n int) {
+	for _, bitmap := range s {
+		for _, word := range bitmap {
+			n += bits.OnesCount64(word)
+		}
+	}
+	return n
+}
+
+// newest returns up to limit ids below before, highest first.
+func (s idSet) newest(before int64, limit int) []int64 {
+	var ids []int64
+	for _, segment := range slices.Backward(slices.Sorted(maps.Keys(s))) {
+		for place := segmentSize - 1; place >= 0 && len(ids) < limit; place-- {
+			id := segment*segmentSize + int64(place)
+			if id < before && s[segment][place/64]&(1<<(place%64)) != 0 {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+func (s idSet) all() []int64 { return s.newest(math.MaxInt64, math.MaxInt) }
+
+// match returns the messages that have every one of terms.
+func (t *tx) match(terms ...term) (idSet, error) {
+	found, err := t.matchSealed(terms)
+	if err != nil {
+		return nil, err
+	}
+	last, err := t.lastMessage()
+	if err != nil {
+		return nil, err
+	}
+	open := openSegment(last)
+	return found, t.scanSegment(open, func(id int64, has []term) {
+		if !slices.ContainsFunc(terms, func(want term) bool { return !slices.Contains(has, want) }) {
+			found.add(open, int(id%segmentSize))
+		}
+	})
+}
+
+func (t *tx) matchSealed(terms []term) (idSet, error) {
+	var (
+		found    idSet // nil before the first term
+		segment  int64
+		list     sql.RawBytes
+		postings []posting
+	)
+	for _, want := range terms {
+		narrowed := idSet{}
+		err := t.each(func(rows *sql.Rows) error {
+			if err := rows.Scan(&segment, &list); err != nil {
+				return err
+			}
+			earlier := found[segment]
+			if found != nil && earlier == nil {
+				return nil
+			}
+			var bitmap [segmentSize / 64]uint64
+			var hit bool
+			postings = appendPostings(postings[:0], list)
+			for _, p := range postings {
+				word, bit := p.place()/64, uint64(1)<<(p.place()%64)
+				if p.term() == want && (earlier == nil || earlier[word]&bit != 0) {
+					bitmap[word] |= bit
+					hit = true
+				}
+			}
+			if hit {
+				narrowed[segment] = &bitmap
+			}
+			return nil
+		}, `SELECT segment, list FROM postings WHERE bucket = $1`, want.bucket())
+		if err != nil || len(narrowed) == 0 {
+			return narrowed, err
+		}
+		found = narrowed
+	}
+	return found, nil
+}

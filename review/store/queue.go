@@ -1,0 +1,193 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"phishmark/scoring"
+)
+
+// QueueWindow is how many of the newest matches a filtered queue ranks.
+const QueueWindow = 5000
+
+// groupKey identifies the copies that one decision covers. They must share a
+// level as well as a campaign: otherwise clearing a genuine notice would clear
+// a forgery of it too.
+func groupKey(campaign Campaign, level scoring.Level) int64 {
+	return int64(uint64(campaign) ^ xxhash.Sum64String(string(level)))
+}
+
+// certainty is how far a score is from even odds.
+func certainty(score int) int64 { return int64(max(score-50, 50-score)) }
+
+// Group stands for the unreviewed copies of a campaign at one level.
+type Group struct {
+	Record // the newest copy that matches the filter
+	Copies int
+}
+
+// QueuePage is part of the review queue.
+type QueuePage struct {
+	Groups []Group
+	Total  int  // unreviewed messages that match
+	More   bool // another page follows
+}
+
+type queueRow struct{ key, copies, newest, certainty int64 }
+
+func (q *queueRow) fields() []any { return []any{&q.key, &q.copies, &q.newest, &q.certainty} }
+
+// Queue returns unreviewed groups that match f, least certain first.
+func (s *Store) Queue(ctx context.Context, by Actor, f Filter, offset, limit int) (QueuePage, error) {
+	var page QueuePage
+	var records []Record
+	f.Status = Open
+	err := s.read(ctx, func(t *tx) error {
+		found, err := t.find(by, f)
+		if err != nil {
+			return err
+		}
+		var rows []queueRow
+		if f == (Filter{Status: Open}) {
+			rows, err = collect(t, (*queueRow).fields, `SELECT id, copies, newest, certainty FROM queue
+				ORDER BY certainty, newest DESC LIMIT $1 OFFSET $2`, limit+1, offset)
+		} else {
+			rows, err = t.rank(found.newest(math.MaxInt64, QueueWindow), offset, limit+1)
+		}
+		if err != nil {
+			return err
+		}
+		page.Total, page.More = found.len(), len(rows) > limit
+
+		var ids []int64
+		copies := map[int64]int{}
+		for _, row := range rows[:min(limit, len(rows))] {
+			ids, copies[row.newest] = append(ids, row.newest), int(row.copies)
+		}
+		records, err = t.records(by, ids)
+		for _, r := range records {
+			page.Groups = append(page.Groups, Group{r, copies[r.ID]})
+		}
+		return err
+	})
+	if err == nil {
+		err = s.logList(ctx, by, records)
+	}
+	if err != nil {
+		return QueuePage{}, err
+	}
+	return page, nil
+}
+
+// rank groups and orders some unreviewed messages as the queue table does all.
+func (t *tx) rank(ids []int64, offset, limit int) ([]queueRow, error) {
+	records, err := collect(t, func(r *Record) []any { return []any{&r.ID, &r.Campaign, &r.Level, &r.Score} },
+		`SELECT id, campaign, level, score FROM messages WHERE id IN `+idList(ids)+` ORDER BY id`)
+	if err != nil {
+		return nil, err
+	}
+	groups := grouping{}
+	for i := range records {
+		groups.add(&records[i])
+	}
+	rows := make([]queueRow, 0, len(groups))
+	for _, row := range groups {
+		rows = append(rows, row)
+	}
+	slices.SortFunc(rows, func(a, b queueRow) int {
+		return cmp.Or(cmp.Compare(a.certainty, b.certainty), cmp.Compare(b.newest, a.newest))
+	})
+	rows = rows[min(offset, len(rows)):min(offset+limit, len(rows))]
+
+	// A decision covers every copy, not only those that match.
+	for i := range rows {
+		if err := t.get(`SELECT copies FROM queue WHERE id = $1`, rows[i].key).Scan(&rows[i].copies); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+// grouping gathers records, given oldest first, by groupKey.
+type grouping map[int64]queueRow
+
+func (g grouping) add(r *Record) {
+	key := groupKey(r.Campaign, r.Level)
+	g[key] = queueRow{key, g[key].copies + 1, r.ID, certainty(r.Score)}
+}
+
+func (t *tx) enqueue(records []*Record) error {
+	groups := grouping{}
+	for _, r := range records {
+		groups.add(r)
+	}
+	rows := make([][]any, 0, len(groups))
+	for _, g := range groups {
+		rows = append(rows, []any{g.key, g.copies, g.newest, g.certainty})
+	}
+	return t.insert(`INSERT INTO queue (id, copies, newest, certainty)`, `ON CONFLICT (id) DO UPDATE
+		SET copies = queue.copies + excluded.copies, newest = excluded.newest, certainty = excluded.certainty`, rows)
+}
+
+// dequeue takes out messages that have just been labelled or deleted, and whose
+// index entries say so already.
+func (t *tx) dequeue(entries []entry) error {
+	gone := map[int64][]entry{}
+	var keys []int64
+	for _, e := range entries {
+		if key := groupKey(e.campaign, e.level); e.label == "" {
+			if gone[key] = append(gone[key], e); len(gone[key]) == 1 {
+				keys = append(keys, key)
+			}
+		}
+	}
+	rows, err := collect(t, (*queueRow).fields, `SELECT id, copies, newest, certainty FROM queue WHERE id IN `+idList(keys))
+	if err != nil {
+		return err
+	}
+	var emptied []int64
+	for _, row := range rows {
+		left := gone[row.key]
+		if row.copies -= int64(len(left)); row.copies <= 0 {
+			emptied = append(emptied, row.key)
+			continue
+		}
+		if slices.ContainsFunc(left, func(e entry) bool { return e.id == row.newest }) {
+			if row.newest, row.certainty, err = t.newestCopy(left[0]); err != nil {
+				return err
+			}
+		}
+		err := t.exec(`UPDATE queue SET copies = $1, newest = $2, certainty = $3 WHERE id = $4`,
+			row.copies, row.newest, row.certainty, row.key)
+		if err != nil {
+			return err
+		}
+	}
+	return t.script(`DELETE FROM queue WHERE id IN ` + idList(emptied))
+}
+
+// newestCopy returns the id and certainty of the newest unreviewed copy of e.
+func (t *tx) newestCopy(e entry) (int64, int64, error) {
+	found, err := t.copies(e.campaign, e.level, "")
+	if err != nil {
+		return 0, 0, err
+	}
+	ids := found.newest(math.MaxInt64, 1)
+	if len(ids) == 0 {
+		return 0, 0, errors.New("the queue and the search index disagree")
+	}
+	var score int
+	err = t.get(`SELECT score FROM messages WHERE id = $1`, ids[0]).Scan(&score)
+	return ids[0], certainty(score), err
+}
+
+// copies returns the messages of one group that have a label, or none.
+func (t *tx) copies(campaign Campaign, level scoring.Level, label Label) (idSet, error) {
+	return t.match(campaignKind.term(campaign.String()), levelKind.term(string(level)),
+		cmp.Or(Status(label), Open).term())
+}

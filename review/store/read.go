@@ -1,0 +1,161 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Every way to read a record is in this file or in queue.go, and takes an
+// Actor. Content is left out for a role that may not see it; otherwise it is
+// returned only once the view is in the action log.
+
+// Page is part of a list of records, newest first.
+type Page struct {
+	Records []Record `json:"messages"`
+	Total   int      `json:"total"`          // matches on all pages
+	Next    int64    `json:"next,omitempty"` // the before of the next page
+}
+
+// List returns up to limit records that match f and have an id below before.
+// A before of 0 starts with the newest.
+func (s *Store) List(ctx context.Context, by Actor, f Filter, before int64, limit int) (Page, error) {
+	if before == 0 {
+		before = math.MaxInt64
+	}
+	var page Page
+	err := s.read(ctx, func(t *tx) error {
+		found, err := t.find(by, f)
+		if err != nil {
+			return err
+		}
+		ids := found.newest(before, limit+1)
+		if len(ids) > limit {
+			ids, page.Next = ids[:limit], ids[limit-1]
+		}
+		page.Total = found.len()
+		page.Records, err = t.records(by, ids)
+		return err
+	})
+	if err == nil {
+		err = s.logList(ctx, by, page.Records)
+	}
+	if err != nil {
+		return Page{}, err
+	}
+	return page, nil
+}
+
+// Get returns one record, and how many other copies Feedback.Copies would label.
+func (s *Store) Get(ctx context.Context, by Actor, id int64) (r Record, copies int, err error) {
+	err = s.read(ctx, func(t *tx) error {
+		records, err := t.records(by, []int64{id})
+		if err != nil {
+			return err
+		}
+		if len(records) == 0 {
+			return ErrNotFound
+		}
+		r = records[0]
+		found, err := t.copies(r.Campaign, r.Level, r.Label)
+		copies = found.len() - 1
+		return err
+	})
+	if err == nil && by.Role.Can(ReadContent) {
+		err = s.Log(ctx, by, "view", id, "")
+	}
+	if err != nil {
+		return Record{}, 0, err
+	}
+	return r, copies, nil
+}
+
+// Export calls emit for each record that matches f, oldest first. It holds no
+// transaction while emit runs, so a slow reader stalls no one.
+func (s *Store) Export(ctx context.Context, by Actor, f Filter, emit func(Record) error) error {
+	var ids []int64
+	err := s.read(ctx, func(t *tx) error {
+		found, err := t.find(by, f)
+		ids = found.all()
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.Log(ctx, by, "export", 0, messageCount(len(ids))); err != nil {
+		return err
+	}
+	slices.Reverse(ids)
+	for chunk := range slices.Chunk(ids, chunkSize) {
+		var records []Record
+		err := s.read(ctx, func(t *tx) (err error) {
+			records, err = t.records(by, chunk)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		for _, r := range records {
+			if err := emit(r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// records loads those of ids that exist, in the order given.
+func (t *tx) records(by Actor, ids []int64) ([]Record, error) {
+	loaded := make(map[int64]Record, len(ids))
+	err := t.each(func(rows *sql.Rows) error {
+		var r Record
+		var detail sql.RawBytes
+		err := rows.Scan(&r.ID, millis{&r.Time}, &r.Source, &r.Campaign,
+			&r.Label, &r.Reviewer, millis{&r.ReviewedAt}, &r.Note, &detail)
+		if err != nil {
+			return err
+		}
+		if err := json.Unmarshal(detail, &r.Detail); err != nil {
+			return fmt.Errorf("message %d is damaged: %w", r.ID, err)
+		}
+		if !by.Role.Can(ReadContent) {
+			r = r.withoutContent()
+		}
+		loaded[r.ID] = r
+		return nil
+	}, `SELECT m.id, received, source, campaign, label, reviewer, reviewed_at, note, detail
+		FROM messages m JOIN details d ON d.id = m.id WHERE m.id IN `+idList(ids))
+
+	records := make([]Record, 0, len(loaded))
+	for _, id := range ids {
+		if r, ok := loaded[id]; ok {
+			records = append(records, r)
+		}
+	}
+	return records, err
+}
+
+// logList logs which messages a list showed. It leaves out the search, which
+// is content too.
+func (s *Store) logList(ctx context.Context, by Actor, records []Record) error {
+	if len(records) == 0 || !by.Role.Can(ReadContent) {
+		return nil
+	}
+	ids := make([]string, len(records))
+	for i, r := range records {
+		ids[i] = strconv.FormatInt(r.ID, 10)
+	}
+	return s.Log(ctx, by, "list", 0, messageCount(len(ids))+": "+strings.Join(ids, ", "))
+}
+
+func messageCount(n int) string {
+	if n == 1 {
+		return "1 message"
+	}
+	return strconv.Itoa(n) + " messages"
+}

@@ -1,0 +1,62 @@
+package web
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"phishmark/review/store"
+)
+
+// Number reads a whole number from least to most out of a URL's query. If the
+// key is absent it returns fallback.
+func Number(r *http.Request, key string, fallback, least, most int64) (int64, error) {
+	text := r.URL.Query().Get(key)
+	if text == "" {
+		return fallback, nil
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < least || n > most {
+		return 0, store.InputError(fmt.Sprintf("%s must be a whole number from %d to %d", key, least, most))
+	}
+	return n, nil
+}
+
+// MessageID returns the {id} of a route. If that is no number it returns 0,
+// which no message has.
+func MessageID(r *http.Request) int64 {
+	id, err := strconv.ParseInt(r.PathValue("id"), 10, 64)
+	if err != nil {
+		return 0
+	}
+	return id
+}
+
+// LocalPath returns target if it is a path on this server, and otherwise "/",
+// so that a redirect cannot be aimed elsewhere.
+func LocalPath(target string) string {
+	// Browsers read a backslash as a slash. Parse refuses control characters.
+	if _, err := url.Parse(target); err != nil || !strings.HasPrefix(target, "/") ||
+		strings.HasPrefix(target, "//") || strings.Contains(target, `\`) {
+		return "/"
+	}
+	return target
+}
+
+// WriteJSON answers with a value.
+func WriteJSON[T any](w http.ResponseWriter, status int, value T) error {
+	body, err := json.Marshal(value)
+	if err == nil {
+		send(w, status, "application/json", append(body, '\n'))
+	}
+	return err
+}
+
+func send(w http.ResponseWriter, status int, contentType string, body []byte) {
+	w.Header().Set("Content-Type", contentType)
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // fails only if the visitor has gone
+}
