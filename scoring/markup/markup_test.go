@@ -156,7 +156,9 @@ func TestLinks(t *testing.T) {
 		`<meta http-equiv=Refresh content="0; URL = 'a'"><iframe src=b></iframe>`:                                           {{Target: "a", Auto: true}, {Target: "b", Auto: true}},
 		`<meta http-equiv=refresh content=30>`:                                                                              nil,
 		`<svg><a xlink:href=a><text>1</text></a></svg>`:                                                                     {{Target: "a", Text: "1"}},
-		`<!--[if mso]><v:roundrect href="a"><center style="color:#fff">1</center></v:roundrect><![endif]--><a href=b>2</a>`: {{Target: "a", Text: "1"}, {Target: "b", Text: "2"}},
+		`<!--[if mso]><v:roundrect href="a"><center style="color:#fff">1</center></v:roundrect><![endif]--><a href=b>2</a>`: {{Target: "b", Text: "2"}, {Target: "a", Text: "1"}},
+		`<a href=a>1<!--[if mso]>href<![endif]-->2</a>`:                                                                     {{Target: "a", Text: "12"}},
+		`<a href=a><table><tr><td></a>1</table></a>2`:                                                                       {{Target: "a", Text: "1"}},
 		`<!--[if !mso]><!--><a href=a>1</a><!--<![endif]--><!-- <a href=b> -->`:                                             {{Target: "a", Text: "1"}},
 		"<a " + strings.Repeat("x ", 2*maxAttributes) + "href=a>1":                                                          {{Target: "a", Text: "1"}},
 	} {

@@ -11,31 +11,30 @@ import (
 type renderer struct {
 	tokenizer
 	*tree
-	spareTree *tree // for conditional comments
-	entities  entityDecoder
-	sheet     sheet
-	cascade   cascade
-	styles    [64]parsedStyle
-	source    []byte // a copy for the tokenizer to overwrite
+	entities entityDecoder
+	sheet    sheet
+	cascade  cascade
+	styles   [64]parsedStyle
+	source   []byte // a copy for the tokenizer to overwrite
 
-	page       Page
-	out        writer
-	anchor     anchor
-	links      map[Link]struct{}
-	images     map[string]struct{}
-	restyle    bool // the pass must be repeated, with all style rules known
-	inComment  bool
-	tokenCount int
+	page         Page
+	out          writer
+	anchor       anchor
+	links        map[Link]struct{}
+	images       map[string]struct{}
+	restyle      bool     // the pass must be repeated, with all style rules known
+	conditionals [][]byte // comments to render at the end
+	inComment    bool
+	tokenCount   int
 }
 
 func newRenderer() *renderer {
 	return &renderer{
-		tree:      newTree(),
-		spareTree: newTree(),
-		entities:  entityDecoder{known: map[string]string{}},
-		sheet:     sheet{index: map[string]int32{}},
-		links:     map[Link]struct{}{},
-		images:    map[string]struct{}{},
+		tree:     newTree(),
+		entities: entityDecoder{known: map[string]string{}},
+		sheet:    sheet{index: map[string]int32{}},
+		links:    map[Link]struct{}{},
+		images:   map[string]struct{}{},
 	}
 }
 
@@ -52,11 +51,11 @@ func (r *renderer) render(ctx context.Context, src []byte) Page {
 	r.source = append(r.source[:0], src...)
 	r.tokenizer.reset(r.source)
 	r.tree.reset()
-	r.out.reset()
+	r.out.reset(cap(r.source))
 	r.restyle, r.tokenCount = false, 0
 	r.doubtRoot()
 	r.run(ctx)
-	r.closeAnchor()
+	r.runConditionals(ctx)
 	r.restyle = r.restyle || r.sheet.lateRoot && len(r.out.hidden) > 0
 	if r.sheet.overflown {
 		r.limit(message.Partial)
@@ -73,6 +72,7 @@ func (r *renderer) render(ctx context.Context, src []byte) Page {
 }
 
 func (r *renderer) run(ctx context.Context) {
+	defer r.closeAnchor()
 	for {
 		if r.tokenCount%1024 == 0 && ctx.Err() != nil {
 			r.limit(message.Partial)
@@ -92,7 +92,7 @@ func (r *renderer) run(ctx context.Context) {
 		case endTag:
 			r.finish(r.lookup(r.data))
 		case commentToken:
-			r.conditional(ctx, r.data)
+			r.noteComment(r.data)
 		}
 	}
 }
@@ -176,7 +176,7 @@ func (r *renderer) rawContent(kind *tag, l look) {
 }
 
 func (r *renderer) finish(kind *tag) {
-	if kind.name == "a" || kind == r.anchor.kind {
+	if kind == r.anchor.kind && r.anchor.scope == r.top().scope {
 		r.closeAnchor()
 	}
 	if (kind.name == "br" || kind == tagP && r.nearest[tagP.id] == 0) && !r.top().gone {
@@ -197,29 +197,34 @@ func (r *renderer) settle() {
 	}
 }
 
-// conditional renders a comment that Outlook shows, if it holds a link.
-func (r *renderer) conditional(ctx context.Context, comment []byte) {
-	if r.inComment || !hasPrefixFold(comment, "<!--[if") {
+// noteComment notes a conditional comment, which Outlook reads as markup.
+func (r *renderer) noteComment(text []byte) {
+	if r.inComment || !hasPrefixFold(text, "<!--[if") {
 		return
 	}
-	_, content, _ := bytes.Cut(comment, []byte(">"))
+	_, content, _ := bytes.Cut(bytes.TrimSuffix(text, []byte("--")), []byte(">"))
 	if bytes.Contains(content, []byte("v:fill")) || bytes.Contains(content, []byte("v:image")) {
 		r.top().background = unknownColor
 	}
-	if !containsFold(content, "href") {
-		return
+	if containsFold(content, "href") {
+		r.conditionals = append(r.conditionals, content)
 	}
-	// Its tags may not pair with those outside, so it gets a tree of its own.
-	r.closeAnchor()
-	outer := r.tokenizer
-	r.tree, r.spareTree = r.spareTree, r.tree
-	r.tree.reset()
-	r.top().background = unknownColor
-	r.tokenizer.reset(content[:len(content)-min(len(content), len("--"))])
+}
+
+// runConditionals renders the conditional comments that hold links. They come
+// last and each stands alone, so they can't disturb what other clients show.
+func (r *renderer) runConditionals(ctx context.Context) {
 	r.inComment = true
-	r.run(ctx)
-	r.closeAnchor()
-	r.out.separate('\n')
-	r.tree, r.spareTree = r.spareTree, r.tree
-	r.tokenizer, r.inComment = outer, false
+	for _, content := range r.conditionals {
+		if ctx.Err() != nil {
+			r.limit(message.Partial)
+			break
+		}
+		r.tokenizer.reset(content)
+		r.tree.reset()
+		r.top().background = unknownColor
+		r.out.separate('\n')
+		r.run(ctx)
+	}
+	r.inComment, r.conditionals = false, r.conditionals[:0]
 }

@@ -25,7 +25,13 @@ type writer struct {
 	splits    int
 }
 
-func (w *writer) reset() { *w = writer{visible: w.visible[:0], hidden: w.hidden[:0]} }
+// reset makes room for a document of that size, so that buffers never grow.
+func (w *writer) reset(size int) {
+	if cap(w.visible) < size {
+		w.visible, w.hidden = make([]byte, 0, size), make([]byte, 0, size)
+	}
+	*w = writer{visible: w.visible[:0], hidden: w.hidden[:0]}
+}
 
 // separate asks for a space or a line end before the next visible text.
 func (w *writer) separate(gap byte) {

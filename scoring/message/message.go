@@ -82,14 +82,10 @@ type Body struct {
 type File struct {
 	Name      string
 	Type      string // declared media type, lower-cased
-	Charset   string // declared charset, lower-cased
 	Inline    bool   // an image or similar shown within the body, not offered as a download
 	Forwarded bool
 	Data      []byte
 }
-
-// Text returns the content of a text file, such as an attached web page, as UTF-8.
-func (f File) Text() []byte { return toUTF8(f.Data[:min(len(f.Data), MaxText)], f.Charset) }
 
 // Limit says why part of a message went unread. Larger values are worse.
 type Limit int

@@ -21,7 +21,7 @@ func toUTF8(text []byte, label string) []byte {
 		fallthrough
 	default:
 		if r, err := charset.Reader(label, bytes.NewReader(text)); err == nil {
-			out := bytes.NewBuffer(make([]byte, 0, len(text)+len(text)/8+bytes.MinRead))
+			out := bytes.NewBuffer(make([]byte, 0, convertedSize(text)+bytes.MinRead))
 			_, _ = out.ReadFrom(r) // decoders replace what they can't read, and memory doesn't fail
 			text = out.Bytes()
 		}
@@ -30,6 +30,15 @@ func toUTF8(text []byte, label string) []byte {
 		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
 	}
 	return bytes.TrimPrefix(text, []byte("\uFEFF"))
+}
+
+// convertedSize returns the room to make for text as UTF-8. Growing a large
+// buffer would leave copies behind, while room that isn't used costs nothing.
+func convertedSize(text []byte) int {
+	if len(text) > 1<<20 {
+		return 3 * len(text)
+	}
+	return len(text) + len(text)/8
 }
 
 // cleanLabel drops stray quotes, trailing words and the language (RFC 2231

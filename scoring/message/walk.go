@@ -226,7 +226,6 @@ func (w *walker) addFile(e *entity, data []byte) {
 	w.msg.Files = append(w.msg.Files, File{
 		Name:      e.name,
 		Type:      e.media.value,
-		Charset:   cleanLabel(e.media.param("charset")),
 		Inline:    e.inline(),
 		Forwarded: e.forwarded,
 		Data:      data,
