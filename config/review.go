@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"os"
 	"strings"
@@ -18,20 +17,20 @@ const maxRetentionDays = 36500
 
 // Review configures the review store and console.
 type Review struct {
-	Keep                  bool     `toml:"keep" comment:"Keep medium and high messages, masked, for review, and count all mail by day."`
-	SampleLow             float64  `toml:"sample_low" comment:"Share of low messages to keep too, from 0 to 1, so that reviewers can estimate misses."`
-	RetentionDays         int      `toml:"retention_days" comment:"Days to keep a message that nobody has reviewed."`
-	ReviewedRetentionDays int      `toml:"reviewed_retention_days" comment:"Days to keep a reviewed message, from its arrival."`
-	LogRetentionDays      int      `toml:"log_retention_days" comment:"Days to keep the action log and the anonymous daily totals."`
-	DatabaseURL           string   `toml:"database_url" comment:"PostgreSQL URL without a password, such as postgres://phishmark@db.corp.example/phishmark.\nEmpty means SQLite in state_dir. PHISHMARK_DATABASE_URL overrides it."`
-	DatabasePasswordFile  string   `toml:"database_password_file" comment:"File that holds the PostgreSQL password. PGPASSWORD works too."`
-	TLSCert               string   `toml:"tls_cert" comment:"PEM certificate chain with which to serve HTTPS.\nOff loopback, the console and API need this or tls_proxies."`
-	TLSKey                string   `toml:"tls_key" comment:"PEM private key of tls_cert."`
-	TLSProxies            []string `toml:"tls_proxies" comment:"Addresses or networks of proxies that end TLS in front of the console and set X-Forwarded-For."`
+	Keep                  bool      `toml:"keep" comment:"Keep medium and high messages, masked, for review, and count all mail by day."`
+	SampleLow             float64   `toml:"sample_low" comment:"Share of low messages to keep too, from 0 to 1, so that reviewers can estimate misses."`
+	RetentionDays         int       `toml:"retention_days" comment:"Days to keep a message that nobody has reviewed."`
+	ReviewedRetentionDays int       `toml:"reviewed_retention_days" comment:"Days to keep a reviewed message, from its arrival."`
+	LogRetentionDays      int       `toml:"log_retention_days" comment:"Days to keep the action log and the anonymous daily totals."`
+	DatabaseURL           string    `toml:"database_url" comment:"PostgreSQL URL without a password, such as postgres://phishmark@db.corp.example/phishmark.\nEmpty means SQLite in state_dir. PHISHMARK_DATABASE_URL overrides it."`
+	DatabasePasswordFile  string    `toml:"database_password_file" comment:"File that holds the PostgreSQL password. PGPASSWORD works too."`
+	TLSCert               string    `toml:"tls_cert" comment:"PEM certificate chain with which to serve HTTPS.\nOff loopback, the console and API need this or tls_proxies."`
+	TLSKey                string    `toml:"tls_key" comment:"PEM private key of tls_cert."`
+	TLSProxies            []Network `toml:"tls_proxies" comment:"Addresses or networks of proxies that end TLS in front of the console and set X-Forwarded-For."`
 }
 
 func defaultReview() Review {
-	return Review{Keep: true, RetentionDays: 30, ReviewedRetentionDays: 365, LogRetentionDays: 365, TLSProxies: []string{}}
+	return Review{Keep: true, RetentionDays: 30, ReviewedRetentionDays: 365, LogRetentionDays: 365, TLSProxies: []Network{}}
 }
 
 // validate reports each bad value through bad, with its key in this table.
@@ -55,9 +54,6 @@ func (r Review) validate(bad func(key string, err error)) {
 	}
 	if r.TLSKey != "" && r.TLSCert == "" {
 		bad("tls_key", errors.New("needs tls_cert too"))
-	}
-	if _, err := r.Proxies(); err != nil {
-		bad("tls_proxies", err)
 	}
 }
 
@@ -96,20 +92,4 @@ func (r Review) Database() (address, password string, err error) {
 func SecretLine(file []byte) string {
 	line, _, _ := strings.Cut(strings.TrimPrefix(string(file), "\uFEFF"), "\n")
 	return strings.TrimSuffix(line, "\r")
-}
-
-// Proxies returns the networks of tls_proxies.
-func (r Review) Proxies() ([]netip.Prefix, error) {
-	var networks []netip.Prefix
-	for _, text := range r.TLSProxies {
-		network, err := netip.ParsePrefix(text)
-		if addr, addrErr := netip.ParseAddr(text); addrErr == nil {
-			network, err = addr.Prefix(addr.BitLen())
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%q is not an address or a network such as 10.0.0.0/24", text)
-		}
-		networks = append(networks, network)
-	}
-	return networks, nil
 }

@@ -2,31 +2,96 @@ package main
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
 	"phishmark/config"
 	"phishmark/filter"
+	"phishmark/review"
+	"phishmark/review/api"
+	"phishmark/review/console"
+	"phishmark/review/store"
+	"phishmark/review/web"
 	"phishmark/scoring"
 )
 
 // reviewService is the review side of the daemon: the store and its pages.
-type reviewService struct{}
+type reviewService struct {
+	started config.Review
+	store   *store.Store
+	keeper  *review.Keeper
+	server  *web.Server // nil without cfg.HTTP
+	log     *zap.Logger
+}
 
 // startReview opens the store in the background, so that a slow or absent
 // database delays nothing, and serves cfg.HTTP if that is set. mux already has
 // /healthz and /metrics. scorer returns the current scorer.
 func startReview(cfg *config.Config, scorer func() *scoring.Scorer, mux *http.ServeMux,
 	metrics prometheus.Registerer, log *zap.Logger) (*reviewService, error) {
-	return &reviewService{}, nil
+	db, err := review.Open(cfg)
+	if err != nil {
+		return nil, err
+	}
+	s := &reviewService{started: cfg.Review, store: db, log: log}
+	if cfg.HTTP != "" {
+		if s.server, err = web.Listen(cfg.HTTP, cfg.Review.TLSCert, cfg.Review.TLSKey); err != nil {
+			db.Close()
+			return nil, err
+		}
+	}
+	s.keeper = review.Keep(db, cfg.Review, metrics, log)
+	if s.server != nil {
+		s.serveHTTP(cfg, mux, review.NewScanner(scorer))
+	}
+	return s, nil
+}
+
+func (s *reviewService) serveHTTP(cfg *config.Config, mux *http.ServeMux, scanner *review.Scanner) {
+	network := web.Network{Loopback: s.server.Loopback(), Proxies: config.Prefixes(cfg.Review.TLSProxies)}
+	if !network.Loopback && !s.server.Encrypted() && len(network.Proxies) == 0 {
+		s.log.Warn("serving only /healthz and /metrics", zap.Error(web.ErrExposed))
+	}
+	site := web.NewSite(mux, s.store, network, s.log)
+	console.Register(mux, site, scanner)
+	api.Register(mux, site, scanner)
+	s.server.Serve(mux, s.log)
+	s.log.Info("serving HTTP", zap.Stringer("address", s.server.Addr()), zap.Bool("tls", s.server.Encrypted()))
 }
 
 // Record implements filter.Recorder.
-func (s *reviewService) Record(r filter.Record) {}
+func (s *reviewService) Record(r filter.Record) {
+	s.keeper.Offer(&review.Scored{
+		Time: r.Time, QueueID: r.QueueID, MessageID: r.MessageID, MailFrom: r.MailFrom,
+		Recipients: r.Recipients, Auth: r.Auth, Verdict: r.Verdict, Digest: r.Digest,
+	})
+}
 
 // reload applies the settings that can change while running.
-func (s *reviewService) reload(cfg *config.Config) {}
+func (s *reviewService) reload(cfg *config.Config) {
+	was, now := s.started, cfg.Review
+	s.keeper.Configure(now)
+	if was.DatabaseURL != now.DatabaseURL || was.DatabasePasswordFile != now.DatabasePasswordFile ||
+		!slices.Equal(was.TLSProxies, now.TLSProxies) {
+		s.log.Warn("changes to review.database_url, database_password_file and tls_proxies need a restart")
+	}
+	if s.server == nil {
+		return
+	}
+	if err := s.server.LoadCertificate(now.TLSCert, now.TLSKey); err != nil {
+		s.log.Error("TLS stays as it was", zap.Error(err))
+	}
+}
 
 // close stops the HTTP servers and writes what is queued.
-func (s *reviewService) close() {}
+func (s *reviewService) close() {
+	if s.server != nil {
+		s.server.Close()
+	}
+	s.keeper.Close()
+	if err := s.store.Close(); err != nil {
+		s.log.Warn("closing the review store", zap.Error(err))
+	}
+}

@@ -18,14 +18,14 @@ const chunkSize = 1000
 
 // Feedback is a reviewer's decision.
 type Feedback struct {
-	Label Label
+	Label Label `json:"label"`
 	// Correct may be set in place of Label, to agree or disagree with the verdict.
-	Correct *bool
-	Note    string
+	Correct *bool  `json:"correct"`
+	Note    string `json:"note"`
 	// Copies extends the decision to the messages of the same campaign and level
 	// that have the label this one has now: as a rule, none. Thus a wrong
 	// decision about many copies can be put right in one step too.
-	Copies bool
+	Copies bool `json:"copies"`
 }
 
 // entry is what must be known of a message to label or delete it.
