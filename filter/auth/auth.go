@@ -31,7 +31,9 @@ type Request struct {
 }
 
 // Origin returns the client's address past any trusted relays, or that of the
-// last relay if their Received fields lead no further. It uses no DNS.
+// relay on which the message began. If a relay's Received field cannot be read
+// it returns 0.0.0.0, so that the message does not pass for the relay's own.
+// It uses no DNS.
 func (c *Checker) Origin(req Request) netip.Addr { return c.trace(req).addr }
 
 // Check returns by ctx's deadline, and then no longer uses req.Raw. What DNS
@@ -47,7 +49,7 @@ func (c *Checker) Check(ctx context.Context, req Request) (result scoring.Auth, 
 	found := c.believed(m, source, from, sender)
 
 	tasks := &taskGroup{ctx: ctx, resolver: c.Resolver}
-	defer tasks.wait() // even after a panic, nothing may go on reading req.Raw
+	defer tasks.running.Wait() // even after a panic, nothing may go on reading req.Raw
 	if found.spf == nil {
 		found.spf = startSPF(tasks, source, sender)
 	} else if found.spf.domain == "" {

@@ -140,6 +140,8 @@ func TestCheck(t *testing.T) {
 		{"no key", strangerIP, "a@absent.test", sign(t, plain, "x.sender.test"), "none permerror fail reject"},
 		{"malformed signature", strangerIP, "a@absent.test", "DKIM-Signature: ?\r\n" + plain, "none permerror fail reject"},
 		{"crowded", strangerIP, "a@absent.test", crowded, "none pass pass reject aligned"},
+		{"many empty lines", strangerIP, "a@absent.test", signed + strings.Repeat("\r\n", maxBlankRun/4), "none pass pass reject aligned"},
+		{"too many empty lines", strangerIP, "a@absent.test", signed + strings.Repeat("\r\n", maxBlankRun), "none permerror fail reject"},
 		{"RSA", strangerIP, "a@absent.test", vector(t, "sha256.eml"), "none pass pass reject aligned"},
 		{"SHA-1", strangerIP, "a@absent.test", vector(t, "sha1.eml"), "none neutral unknown reject"},
 		{"forged SHA-1", strangerIP, "a@absent.test", vector(t, "sha1.eml") + "more\r\n", "none neutral fail reject"},

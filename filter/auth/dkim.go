@@ -17,6 +17,12 @@ const (
 	maxSignaturesChecked = 5
 )
 
+// maxBlankRun bounds memory: package dkim holds several copies of a run of
+// empty lines until it sees what follows.
+const maxBlankRun = 1 << 20
+
+var errBlankRun = errors.New("too many empty lines in a row")
+
 // startDKIM returns an outcome for each signature that it checks. They are set
 // once tasks have finished.
 func startDKIM(tasks *taskGroup, m *mail, from author) []*outcome {
@@ -114,8 +120,10 @@ func (r *messageReader) WriteTo(w io.Writer) (written int64, err error) {
 				return written, err
 			}
 			end := min(chunk, len(*rest))
-			for end < len(*rest) && ((*rest)[end-1] == '\r' || (*rest)[end-1] == '\n') {
-				end++
+			for end < len(*rest) && isSpace((*rest)[end-1]) {
+				if end++; end > chunk+maxBlankRun {
+					return written, errBlankRun
+				}
 			}
 			n, err := w.Write((*rest)[:end])
 			if *rest, written = (*rest)[n:], written+int64(n); err != nil {

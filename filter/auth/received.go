@@ -40,7 +40,8 @@ func (c *Checker) trace(req Request) origin {
 		o.vouched = offset
 		h, ok := parseReceived(f.value())
 		if relays++; !ok || relays > maxRelays {
-			return o // not local: it may have come from anywhere
+			o.addr = netip.IPv4Unspecified() // it may have come from anywhere
+			return o
 		}
 		if !h.addr.IsValid() {
 			continue // an alias or a content filter may have submitted it again

@@ -82,7 +82,7 @@ func TestTrustedRelays(t *testing.T) {
 		{"private origin", "10.0.0.1", received("192.168.0.1"), "192.168.0.1", "unknown none unknown reject local"},
 		{"began on the relay", "10.0.0.1", submitted, "10.0.0.1", "unknown none unknown reject local"},
 		{"began on a public relay", "198.51.100.1", "", "198.51.100.1", "unknown none unknown reject"},
-		{"unreadable", "10.0.0.1", "Received: from x by y\r\n" + received(listedIP), "10.0.0.1", "unknown none unknown reject"},
+		{"unreadable", "10.0.0.1", "Received: from x by y\r\n" + received(listedIP), "0.0.0.0", "unknown none unknown reject"},
 		{"signed in at the relay", "10.0.0.1", strings.Replace(received(strangerIP), "ESMTP", "ESMTPSA", 1), strangerIP, "unknown none unknown reject"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
