@@ -2,7 +2,7 @@
 package models
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +12,11 @@ import (
 
 //go:embed phishmark.model
 var embedded []byte
+
+// Written holds the model-written samples that the model was also trained on.
+//
+//go:embed written/*.csv
+var Written embed.FS
 
 // Load reads the model file at path, or the embedded model if path is empty.
 func Load(path string) (*model.Model, error) {

@@ -44,6 +44,9 @@ func (f *facts) home(l *link) bool {
 	// Firms mail from shop-news.example and link to shop.example.
 	a, b := l.to.Label, f.from.Label
 	related := min(len(a), len(b)) >= 4 && (strings.Contains(a, b) || strings.Contains(b, a)) && l.to.imitates.Likeness == domains.Unlike
+	if f.from.Label == "" {
+		return domains.Under(l.to.Host, f.from.Host) // the sender runs a shared suffix
+	}
 	return related && !l.to.Shared || l.to.sameOwner(f.from.host) && (l.to.Host == f.from.Host || !l.url.Hosted(l.to.Name))
 }
 
@@ -75,17 +78,8 @@ func detectLinkMismatch(f *facts) finding {
 
 // mismatch judges a link whose text shows another domain, and ranks the result.
 func (f *facts) mismatch(l *link) (finding, int) {
-	tracked := l.to.tracker || l.url.LooksTracked(l.to.Name) && (f.from.Host == "" || f.home(l))
-	if tracked && f.auth.DMARC != Fail && !f.suspect() {
-		// The sender's own tracker may show its sponsors and social pages. A
-		// shared one, which anyone can rent, may show only the sender.
-		ownTracker := f.from.Host == "" || f.home(l)
-		if l.shows.sameOwner(f.from.host) && !f.from.Freemail() || ownTracker && !l.shows.trusted() && (l.shows.brand == nil || !f.baits()) {
-			return finding{}, 0
-		}
-		if !l.shows.trusted() && !f.baits() {
-			return found("tracked", l.shows.Host, l.to.defanged()), 1
-		}
+	if f.counted(l) {
+		return finding{}, 0
 	}
 	shown := l.shows.Host
 	if !l.shows.known() {
@@ -99,6 +93,30 @@ func (f *facts) mismatch(l *link) (finding, int) {
 		return seen.plus("brand", true), 3
 	}
 	return seen, 2
+}
+
+// newsletterLinks is how many links through one host suggest click counting.
+const newsletterLinks = 3
+
+// counted reports whether a link differs from its text only because the sender
+// counts clicks. Anyone can rent a tracker, so the allowance is narrow.
+func (f *facts) counted(l *link) bool {
+	if f.auth.DMARC == Fail || f.suspect() {
+		return false
+	}
+	ownTracker := l.url.LooksTracked(l.to.Name) && (f.from.Host == "" || f.home(l))
+	if l.shows.sameOwner(f.from.host) && !f.from.Freemail() && (l.to.tracker || ownTracker) {
+		return true
+	}
+	// A newsletter sends all its links, to sponsors and the press too, one way.
+	if l.shows.trusted() || f.demands() || l.to.imitates.Likeness != domains.Unlike {
+		return false
+	}
+	many := l.to.links >= newsletterLinks
+	if l.shows.brand != nil {
+		return many && (l.to.tracker || ownTracker) && !f.baits()
+	}
+	return ownTracker && (many || f.from.Host == "") || many && (l.to.tracker || f.home(l) || l.shows.sameOwner(f.from.host) && !f.baits())
 }
 
 var lookalikePriors = priors{"brand": 0.8, "site": 1.5, "close": 1.5}
@@ -119,6 +137,9 @@ func detectLinkLookalike(f *facts) finding {
 	var worst *host
 	for l := range f.links.visible() {
 		h := l.to
+		if f.from.brand != nil && !f.from.Freemail() && h.imitates.Likeness == domains.AsSubdomain && f.linksHome() {
+			continue // a brand's page at one of its suppliers
+		}
 		// Projects and firms name their pages on other sites after themselves.
 		if h.imitates.Likeness == domains.Unlike || h.imitates.Likeness <= domains.AddedWords && !l.covered() && !f.baits() && !h.imitatesSite {
 			continue

@@ -1,11 +1,14 @@
 package scoring
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"phishmark/scoring/domains"
+	"phishmark/scoring/message"
 	"phishmark/scoring/wording"
 	"phishmark/scoring/words"
 )
@@ -27,7 +30,7 @@ func (f *facts) onBehalf(name []string) bool {
 }
 
 func detectNameSpoof(f *facts) finding {
-	if f.from.name == "" || f.head.From.Addr == "" || f.from.own {
+	if f.from.name == "" || f.from.own {
 		return finding{}
 	}
 	name := nameWords(f.from.name)
@@ -36,7 +39,7 @@ func detectNameSpoof(f *facts) finding {
 	}
 	for _, detect := range []func([]string) finding{f.namesPerson, f.namesAddress, f.namesBrand, f.namesSite} {
 		if seen := detect(name); seen.grades != nil {
-			seen.names = append(seen.names, f.from.defanged())
+			seen.names = append(seen.names, cmp.Or(f.from.defanged(), "?"))
 			return seen
 		}
 	}
@@ -71,7 +74,7 @@ func (f *facts) namesAddress([]string) finding {
 		case h.Label == "" || !h.Listed || h.sameOwner(f.from.host):
 		case h.trusted():
 			return found("site", h.Host)
-		case at > 0:
+		case at > 0 && f.from.Host != "":
 			return found("address", h.defanged())
 		}
 	}
@@ -97,7 +100,7 @@ func (f *facts) namesBrand([]string) finding {
 			rest := slices.Concat(ws[:m.From], ws[m.To:])
 			others := f.otherWords(spelling, rest)
 			switch {
-			case len(others) == 0 && (!m.Common || !f.inDomain(words.Fold(spelling[ws[m.From].Start:ws[m.To-1].End]))):
+			case len(others) == 0 && (!m.Common || f.from.imitates.Likeness != domains.Unlike || !f.inDomain(words.Fold(spelling[ws[m.From].Start:ws[m.To-1].End]))):
 				return found("brand", m.Brand.Name)
 			case !m.Common && !slices.ContainsFunc(others, f.inAddress) && !inBrackets(spelling, ws[m.From]):
 				seen = found("mention", m.Brand.Name)
@@ -172,10 +175,14 @@ func detectReplyTo(f *facts) finding {
 }
 
 func detectSenderMismatch(f *facts) finding {
-	if f.from.Host == "" {
+	if f.from.Host == "" && f.head.FromFault == message.FromOK {
 		return finding{}
 	}
-	return f.speaksForBrand().or(f.speaksForSite()).or(f.linksElsewhere()).or(f.nameUnrelated())
+	seen := f.speaksForBrand().or(f.speaksForSite()).or(f.linksElsewhere()).or(f.nameUnrelated())
+	if f.unmentioned() {
+		seen = seen.or(found("stranger", f.from.defanged()))
+	}
+	return seen
 }
 
 // claims returns the stretches where a message says whose it is: the subject
@@ -240,7 +247,8 @@ func (f *facts) linksElsewhere() finding {
 	if l == nil || f.linksHome() {
 		return finding{}
 	}
-	return found("links", l.to.defanged()).plus("bait", baits)
+	only := f.links.find(func(l *link) bool { return l.to.tracker || l.to.trusted() }) == nil
+	return found("links", l.to.defanged()).plus("bait", baits).plus("only", only)
 }
 
 // nameUnrelated finds an organisation's desk, such as "Wallet Support", at a
@@ -262,9 +270,57 @@ func (f *facts) nameUnrelated() finding {
 	return finding{}
 }
 
-func (f *facts) subjectHasRecipient() bool {
-	subject := strings.ToLower(clip(f.head.Subject, maxSubject))
-	return !f.head.Report && strings.Contains(subject, "@") && f.hasRecipient(subject)
+// unmentioned reports whether the sender's address has no part in the message:
+// the name shown is someone else's, and no link or word refers to the domain.
+// Mail from a stolen or made-up mailbox looks so.
+func (f *facts) unmentioned() bool {
+	if f.from.Label == "" || f.from.trusted() || f.from.Freemail() || f.from.tracker || f.head.Report || f.linksHome() {
+		return false
+	}
+	name := nameWords(f.from.name)
+	if len(name) == 0 || f.onBehalf(name) || slices.ContainsFunc(name, f.inDomain) || f.from.brand != nil && slices.ContainsFunc(name, func(w string) bool { return strings.Contains(f.from.Host, w) }) {
+		return false
+	}
+	// A person's address holds a name or initials. A name in another script
+	// cannot be compared with an address at all.
+	initials := ""
+	for _, word := range name {
+		if word[0] >= utf8.RuneSelf {
+			return false
+		}
+		initials += word[:1]
+	}
+	personal := slices.ContainsFunc(name, func(w string) bool { return len(w) >= 3 && strings.Contains(f.from.local, w[:min(len(w), 4)]) })
+	if personal && len(f.links) == 0 || strings.HasPrefix(f.from.Label, initials) && len(initials) > 1 {
+		return false
+	}
+	return f.links.find((*link).covered) != nil && !f.mentions(f.from.Label)
+}
+
+// mentions reports whether the text has label, perhaps as several words.
+func (f *facts) mentions(label string) bool {
+	label = strings.ReplaceAll(label, "-", "")
+	t := f.texts[0]
+	for i, w := range t.Words {
+		if t.String[w.Start]|0x20 != label[0]|0x20 {
+			continue
+		}
+		rest := label
+		for _, next := range t.Words[i:] {
+			var ok bool
+			if rest, ok = strings.CutPrefix(rest, words.Fold(t.String[next.Start:next.End])); !ok {
+				break
+			}
+			if 3*len(rest) <= len(label) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (f *facts) opensWithRecipient() bool {
+	return !f.head.Report && strings.Contains(f.opening, "@") && f.hasRecipient(strings.ToLower(f.opening))
 }
 
 func (f *facts) hasRecipient(s string) bool {
@@ -276,5 +332,5 @@ func (f *facts) hasRecipient(s string) bool {
 // carriesRecipient reports whether a link hands the reader's address to a
 // stranger's page, which fills it into a false sign-in form.
 func (f *facts) carriesRecipient(l *link) bool {
-	return strings.Contains(l.url.Rest, "@") && f.foreign(l) && !strings.Contains(l.url.Rest, "unsub") && f.hasRecipient(l.url.Rest)
+	return strings.Contains(l.url.Rest, "@") && f.foreign(l) && (f.baits() || strings.Contains(l.url.Rest, "#")) && !strings.Contains(l.url.Rest, "unsub") && f.hasRecipient(l.url.Rest)
 }

@@ -51,7 +51,13 @@ func (f *facts) external() bool { return f.from.Host != "" && !f.from.own }
 // baits reports whether the message gives the reader a motive to follow a link
 // and give something away there.
 func (f *facts) baits() bool {
-	return f.has(wording.AccountAction, wording.InfoRequest, wording.Threat, wording.Prize, wording.Delivery, wording.Document)
+	return f.demands() || f.has(wording.Prize, wording.Delivery, wording.Document)
+}
+
+// demands reports whether it presses for an account or personal data, which
+// adverts and newsletters have no cause to do.
+func (f *facts) demands() bool {
+	return f.has(wording.AccountAction, wording.InfoRequest, wording.Threat)
 }
 
 // suspect reports whether there is evidence that cancels the allowances for

@@ -15,6 +15,7 @@ type host struct {
 	own, partner bool
 	brand        *domains.Brand // the brand whose real domain it is
 	tracker      bool
+	links        int // how many of the message's links lead to it
 	imitates     domains.Imitation
 	imitatesSite bool // an own or partner domain rather than a brand's
 }

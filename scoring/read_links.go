@@ -93,6 +93,9 @@ func (r *Reading) addLink(l link, base string) {
 		return
 	}
 	l.to = r.lookup(l.url.Host)
+	if l.origin != inTwin {
+		l.to.links++
+	}
 	if strings.ContainsAny(l.Text, ".。．․") {
 		text, _ := words.Clean(l.Text)
 		// The text is judged as written if that names a host, so that a

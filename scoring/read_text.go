@@ -16,12 +16,14 @@ type prose struct {
 	says     wording.Findings          // of the first text
 	phrases  map[wording.Kind][]string // of all texts
 	disguise words.Disguise
+	opening  string // the subject and first words, not masked
 }
 
 // Limits on the text of one message.
 const (
 	maxTextBytes = 4 << 20 // of visible text; past it the middle is left out
 	maxTexts     = 16      // further ones are read as part of the last
+	openingBytes = 60
 	maxSubject   = 1000
 	maxPhrases   = 3 // kept of each kind
 )
@@ -31,6 +33,7 @@ func (r *Reading) readTexts(ctx context.Context, main string, others []string) {
 		others = append(others[:maxTexts-2], strings.Join(others[maxTexts-2:], "\n\n"))
 	}
 	subject := strings.Join(strings.Fields(clip(r.head.Subject, maxSubject)), " ")
+	r.opening = subject + "\n" + clip(strings.TrimSpace(main), openingBytes)
 	r.phrases = map[wording.Kind][]string{}
 	r.readText(subject, main, maxTextBytes)
 	for _, other := range others {

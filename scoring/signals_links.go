@@ -13,7 +13,7 @@ var linkSignals = []Signal{{
 	Example: "The text says https://bank.example/login, and the link opens collector.test.",
 	Advice:  typeTheAddress,
 	Says:    says{"": "A link shows {1} but opens {2}."},
-	Priors:  priors{"": 1.2, "tracked": 0.2, "brand": 1.2, "site": 2.5},
+	Priors:  priors{"": 1.2, "brand": 1.2, "site": 2.5},
 	detect:  detectLinkMismatch,
 }, {
 	Code:    "LINK_LOOKALIKE",

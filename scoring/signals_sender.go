@@ -46,11 +46,11 @@ var senderSignals = []Signal{{
 	Example: "From: Parcel Service, <x@elsewhere.test>, <y@other.test>",
 	Advice:  "Don't rely on the name shown.",
 	Says:    says{"": "The sender's address is written in a way that can mislead."},
-	Priors:  priors{"": 1.8},
+	Priors:  priors{"": 2.5},
 	detect: func(f *facts) finding {
 		// A mail system that reports to its own users may have no public name.
 		nowhere := f.from.Host != "" && !f.from.Listed && !f.from.own && !f.auth.Local && !f.head.Report && !f.from.Internal()
-		return when(f.head.FromFault != message.FromOK || nowhere)
+		return when(f.head.FromFault != message.FromOK && !f.head.Report || nowhere)
 	},
 }, {
 	Code:    "FROM_THROWAWAY",
@@ -100,9 +100,10 @@ var senderSignals = []Signal{{
 		"":         "It speaks for {1}, but comes from {2}.",
 		"freemail": "It poses as an organisation, but comes from a free mailbox at {1}.",
 		"name":     "The sender's name has nothing to do with its domain, {1}.",
+		"stranger": "Nothing in it has to do with its sender, {1}.",
 		"links":    "Its links lead to {1}, which has nothing to do with the sender.",
 	},
-	Priors: priors{"brand": 1.2, "site": 0.8, "freemail": 1, "name": 0.4, "links": 0.4, "bait": 1},
+	Priors: priors{"brand": 1.2, "site": 0.8, "freemail": 1, "name": 0.4, "links": 0.3, "only": 0.4, "bait": 1, "stranger": 0.8},
 	detect: detectSenderMismatch,
 }, {
 	Code:    "ROLE_MISMATCH",
@@ -122,7 +123,7 @@ var senderSignals = []Signal{{
 	Says:    says{"": "It knows your address but not your name.", "hidden": "It hides whom it was sent to."},
 	Priors:  priors{"": 0.8, "link": 1, "hidden": 0.5},
 	detect: func(f *facts) finding {
-		seen := when(f.says.Greeting == wording.AddressGreeting || f.subjectHasRecipient())
+		seen := when(f.says.Greeting == wording.AddressGreeting || f.opensWithRecipient())
 		if f.links.find(f.carriesRecipient) != nil {
 			seen = seen.or(found("link"))
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/semaphore"
 
+	"phishmark/config"
 	"phishmark/models/mailbox"
 	"phishmark/scoring"
 )
@@ -24,15 +25,13 @@ func init() {
 	}
 	load := configFlags(cmd, false)
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON line a message")
-	own := cmd.Flags().StringArray("domain", nil, "an own `domain`, in place of the configured ones or those in To (repeatable)")
+	own := domainFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		cfg, err := load()
 		if err != nil {
 			return err
 		}
-		if len(*own) > 0 {
-			cfg.Domains = *own
-		}
+		own(cfg)
 		scorer, err := newScorer(cfg)
 		if err != nil {
 			return err
@@ -44,6 +43,16 @@ func init() {
 		return scan(cmd.Context(), scorer, paths, write, cmd.OutOrStdout(), cmd.ErrOrStderr())
 	}
 	root.AddCommand(cmd)
+}
+
+// domainFlag adds --domain to cmd. The function it returns applies the flag.
+func domainFlag(cmd *cobra.Command) func(*config.Config) {
+	own := cmd.Flags().StringSlice("domain", nil, "an own `domain`, in place of the configured ones or those in To (repeatable)")
+	return func(cfg *config.Config) {
+		if len(*own) > 0 {
+			cfg.Domains = *own
+		}
+	}
 }
 
 // scanned is a line of "scan --json".

@@ -2,6 +2,7 @@ package links
 
 import (
 	_ "embed"
+	"path"
 	"strings"
 
 	"phishmark/scoring/domains"
@@ -39,10 +40,16 @@ func (u URL) Shortened() bool {
 	return len(u.Rest) > 1 && shorteners[strings.TrimPrefix(u.Host, "www.")]
 }
 
+var documents = lists.NewSet(".pdf .jpg .jpeg .png .gif .mp3 .mp4 .ics")
+
 // Hosted reports whether anyone could have published the page, for free. name
 // is u's host.
 func (u URL) Hosted(name domains.Name) bool {
-	if name.Shared && !publishers.Covers(u.Host) && !name.Cheap() || hosted.Covers(u.Host) {
+	// Storage services also hold the reports and pictures of honest newsletters.
+	if documents[strings.ToLower(path.Ext(u.Path()))] {
+		return false
+	}
+	if name.Tenant() && !publishers.Covers(u.Host) || hosted.Covers(u.Host) {
 		return true
 	}
 	return len(u.Rest) > 1 && hosted[u.Host+firstSegments(u.Path(), 1)]
@@ -85,11 +92,11 @@ func firstSegments(path string, n int) string {
 // Planted reports whether u is a page among a website's inner files, or on an
 // odd port, where those who break into a site put theirs.
 func (u URL) Planted() bool {
-	path := strings.ToLower(u.Path())
-	if strings.Contains(path, "/uploads/") && !strings.HasSuffix(path, ".php") && !strings.Contains(path, ".htm") {
+	page := strings.ToLower(u.Path())
+	if strings.Contains(page, "/uploads/") && !strings.HasSuffix(page, ".php") && !strings.Contains(page, ".htm") {
 		return false // where a site keeps its own documents
 	}
-	for segment := range strings.SplitSeq(path[:strings.LastIndexByte(path, '/')+1], "/") {
+	for segment := range strings.SplitSeq(page[:strings.LastIndexByte(page, '/')+1], "/") {
 		if innerFolders[segment] || len(segment) > 2 && segment[0] == '.' && segment[1] != '.' {
 			return true
 		}

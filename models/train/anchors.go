@@ -1,0 +1,40 @@
+package train
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+
+	"phishmark/models"
+	"phishmark/models/corpus"
+	"phishmark/scoring"
+)
+
+// Anchors returns the model-written mail that ships in the binary.
+func Anchors() ([]corpus.Example, error) {
+	reader, err := scoring.New(nil, scoring.Site{})
+	if err != nil {
+		return nil, err
+	}
+	names, err := fs.Glob(models.Written, "written/*.csv")
+	if err != nil {
+		return nil, err
+	}
+	var examples []corpus.Example
+	for _, name := range names {
+		file, err := models.Written.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		rows, err := corpus.ReadCSV(bytes.NewReader(file), nil)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		for _, row := range rows {
+			digest := reader.Read(context.Background(), scoring.Input{Raw: row.Message()}).Digest(scoring.Auth{})
+			examples = append(examples, corpus.Example{Source: name, Phish: row.Phish, Evidence: digest.Evidence})
+		}
+	}
+	return examples, nil
+}
