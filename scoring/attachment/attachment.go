@@ -140,15 +140,19 @@ func (in *inspector) readCodes() {
 				in.budget.Note(message.Partial)
 				return
 			}
-			p.View(in.budget, func(g *image.Gray) {
-				for _, payload := range qr.Read(g, in.budget) {
-					if !slices.Contains(p.owner.QR, payload) {
-						p.owner.QR = append(p.owner.QR, payload)
-					}
-				}
-			})
+			in.search(p)
 		})
 	}
+}
+
+func (in *inspector) search(p queuedPicture) {
+	p.View(in.budget, func(g *image.Gray) {
+		for _, payload := range qr.Read(g, in.budget) {
+			if !slices.Contains(p.owner.QR, payload) {
+				p.owner.QR = append(p.owner.QR, payload)
+			}
+		}
+	})
 }
 
 func (in *inspector) addLink(link markup.Link) {

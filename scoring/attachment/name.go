@@ -134,7 +134,7 @@ func (n fileName) judge(r *findings) {
 // the body: Exchange's ATT00001.htm or Mailman's attachment-0001.html.
 func (n fileName) isFragment() bool {
 	switch strings.TrimRight(n.stem, "0123456789-_. ()") {
-	case "att", "attachment", "untitled attachment", "mail attachment", "part", "noname":
+	case "att", "attachment", "untitled attachment", "mail attachment", "attached message part", "part", "noname":
 		return true
 	}
 	return n.stem == "" && n.ending == ""

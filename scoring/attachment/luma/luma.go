@@ -50,7 +50,7 @@ type format struct {
 
 var formats = []format{
 	{"\x89PNG\r\n\x1a\n", png.DecodeConfig, png.Decode, 120, 16, refinePNG},
-	{"\xff\xd8\xff", jpeg.DecodeConfig, jpeg.Decode, 40, 8, refineJPEG},
+	{"\xff\xd8\xff", jpeg.DecodeConfig, jpeg.Decode, 60, 24, refineJPEG},
 	{"GIF8", gif.DecodeConfig, gif.Decode, 25, 2, nil},
 	{"BM????\x00\x00\x00\x00", bmp.DecodeConfig, bmp.Decode, 15, 4, nil},
 	{"RIFF????WEBP", webp.DecodeConfig, webp.Decode, 120, 9, refineWebP},

@@ -32,11 +32,14 @@ type Content struct {
 }
 
 type object struct {
+	number int
+	packed bool   // in an object stream, which was decrypted as a whole
 	body   []byte // up to any stream
 	stream []byte // nil if there is none
 }
 
 type file struct {
+	crypt    crypt
 	budget   *budget.Budget
 	objects  []object
 	numbered map[int]int // index in objects of the latest with each number
@@ -53,13 +56,9 @@ func Read(data []byte, b *budget.Budget) Content {
 		return Content{}
 	}
 	f.scan(data)
-	// Strings and streams are unreadable in an encrypted file. The trailer that
-	// says so is at its end or, if it is linearised, near its start.
-	const reach = 4096
-	for _, part := range [][]byte{data[:min(len(data), reach)], data[max(0, len(data)-reach):]} {
-		if bytes.Contains(part, []byte("/Encrypt ")) || bytes.Contains(part, []byte("/Encrypt<")) {
-			b.Note(message.Partial)
-		}
+	if !f.unlock(data) {
+		b.Note(message.Partial)
+		return Content{}
 	}
 
 	var pictures []object
@@ -69,7 +68,7 @@ func Read(data []byte, b *budget.Budget) Content {
 		}
 		switch dict := f.parse(o.body); {
 		case f.get(dict, "First").kind != none:
-			f.addPacked(dict, o.stream)
+			f.addPacked(dict, f.decrypt(o, o.stream))
 		case f.get(dict, "Width").kind != none:
 			pictures = append(pictures, o)
 		default:
@@ -80,11 +79,11 @@ func Read(data []byte, b *budget.Budget) Content {
 	var c Content
 	for _, o := range f.objects {
 		if mentions(o.body, "/URI") {
-			c.Links = f.appendLinks(c.Links, f.parse(o.body))
+			c.Links = f.appendLinks(c.Links, f.read(o))
 		}
 	}
 	for _, p := range pictures {
-		if picture, ok := f.picture(f.parse(p.body), p.stream); ok {
+		if picture, ok := f.picture(f.read(p), f.decrypt(p, p.stream)); ok {
 			c.Pictures = append(c.Pictures, picture)
 		}
 	}
@@ -106,12 +105,12 @@ func (f *file) scan(data []byte) {
 	number, _, rest := cutObject(data)
 	for rest != nil {
 		next, body, after := cutObject(rest)
-		o := object{body: body}
+		o := object{number: number, body: body}
 		if start := streamStart(body); start >= 0 {
 			// Decoders find the end of their data, so it need not be exact.
-			o = object{body[:start], body[start:]}
+			o.body, o.stream = body[:start], body[start:]
 		}
-		if !f.add(number, o) {
+		if !f.add(o) {
 			return
 		}
 		number, rest = next, after
@@ -166,7 +165,7 @@ func streamStart(body []byte) int {
 	}
 }
 
-func (f *file) add(number int, o object) bool {
+func (f *file) add(o object) bool {
 	if len(f.objects) == MaxObjects {
 		f.budget.Note(message.Partial)
 		return false
@@ -174,7 +173,7 @@ func (f *file) add(number int, o object) bool {
 	if !f.budget.Spend(objectCost) || !f.budget.Hold(objectSize) {
 		return false
 	}
-	f.numbered[number] = len(f.objects)
+	f.numbered[o.number] = len(f.objects)
 	f.objects = append(f.objects, o)
 	return true
 }
@@ -194,7 +193,7 @@ func (f *file) addPacked(dict value, stream []byte) {
 		if nextStart > start {
 			end = min(end, nextStart)
 		}
-		if !f.budget.Spend(int64(end-start)*scanCost) || !f.add(number.int(), object{body: bodies[start:end]}) {
+		if !f.budget.Spend(int64(end-start)*scanCost) || !f.add(object{number: number.int(), packed: true, body: bodies[start:end]}) {
 			return
 		}
 		number, start = next, nextStart
@@ -216,6 +215,24 @@ func (f *file) parse(body []byte) value {
 	return v
 }
 
+// read parses an object and decrypts its strings.
+func (f *file) read(o object) value {
+	v := f.parse(o.body)
+	if f.crypt.key != nil {
+		f.decryptStrings(o, &v)
+	}
+	return v
+}
+
+func (f *file) decryptStrings(o object, v *value) {
+	if v.kind == text {
+		v.data = f.decrypt(o, v.data)
+	}
+	for i := range v.items {
+		f.decryptStrings(o, &v.items[i])
+	}
+}
+
 func (f *file) object(ref value) object {
 	if i, ok := f.numbered[ref.int()]; ok && ref.kind == reference {
 		return f.objects[i]
@@ -225,7 +242,7 @@ func (f *file) object(ref value) object {
 
 func (f *file) resolve(v value) value {
 	if v.kind == reference {
-		return f.parse(f.object(v).body)
+		return f.read(f.object(v))
 	}
 	return v
 }

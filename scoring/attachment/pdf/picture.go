@@ -22,7 +22,7 @@ func (f *file) picture(dict value, data []byte) (luma.Picture, bool) {
 		if len(filters) > 1 {
 			s := f.open(filters[:len(filters)-1], data)
 			defer s.close()
-			data = f.read(s)
+			data = f.drain(s)
 		}
 		p, err := luma.Open(data, f.budget)
 		if err != nil {
@@ -78,7 +78,7 @@ func (f *file) colorSpace(space value) (int, *[256]byte) {
 	table := f.resolve(space.items[3])
 	colors := table.data
 	if o := f.object(space.items[3]); o.stream != nil {
-		colors = f.readAll(table, o.stream)
+		colors = f.readAll(table, f.decrypt(o, o.stream))
 		defer f.budget.Free(int64(cap(colors)))
 	}
 	return 1, luma.Palette(colors, f.channels(f.resolve(space.items[1])))

@@ -69,18 +69,18 @@ func (f *file) open(filters []value, data []byte) *stream {
 }
 
 func (f *file) readUntil(r io.Reader, end string) []byte {
-	data, _, _ := bytes.Cut(f.read(r), []byte(end))
+	data, _, _ := bytes.Cut(f.drain(r), []byte(end))
 	return data
 }
 
-func (f *file) read(r io.Reader) []byte {
+func (f *file) drain(r io.Reader) []byte {
 	return f.budget.ReadAll(nil, f.budget.Reader(r, budget.UnpackCost))
 }
 
 func (f *file) readAll(dict value, data []byte) []byte {
 	s := f.open(f.list(dict, "Filter"), data)
 	defer s.close()
-	out := f.read(s)
+	out := f.drain(s)
 	if len(out) == budget.MaxUnpacked && len(out)/budget.BombRatio > len(data) {
 		f.budget.Note(message.Structural)
 	} else if len(out) == budget.MaxUnpacked {
