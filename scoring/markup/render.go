@@ -142,7 +142,7 @@ func (r *renderer) start(kind *tag) {
 		r.inspect(kind, &l, d)
 	}
 	switch {
-	case kind.name == "style" && !(drawing && r.selfClosing) && !(drawing && r.hasMarkup()):
+	case kind.name == "style" && (!drawing || !r.selfClosing && !r.hasMarkup()):
 		r.styleSheet(l.inert)
 	case kind.is(raw) && !drawing:
 		r.rawContent(kind, l)

@@ -40,7 +40,7 @@ func parseAddresses(value, charset string) ([]Address, oddities) {
 			p.finish()
 			hasAddress = false
 		case t.kind == separator && len(p.tokens) == 0:
-		case t.text == ";" && p.tokens[len(p.tokens)-1].kind == colon: // an empty group
+		case t.kind == separator && t.text == ";" && p.tokens[len(p.tokens)-1].kind == colon: // an empty group
 			p.tokens = p.tokens[:0]
 		default:
 			// A comma with no address before it is part of a name: "Last, First".

@@ -15,6 +15,7 @@ var fromFields = []struct {
 	{``, "", "", FromOK},
 	{`A@B.Example`, "", "a@b.example", FromOK},
 	{`"Doe, \"Jo\"" <a@b.example>`, `Doe, "Jo"`, "a@b.example", FromOK},
+	{`";" Jo <a@b.example>`, "; Jo", "a@b.example", FromOK},
 	{`Doe, Jo <a@b.example>`, "Doe, Jo", "a@b.example", FromOK},
 	{`J. Doe Inc. <a@b.example.>`, "J. Doe Inc.", "a@b.example", FromOK},
 	{`Shop: News @ Home <a@b.example>`, "Shop: News @ Home", "a@b.example", FromOK},
