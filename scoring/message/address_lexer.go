@@ -88,5 +88,5 @@ func wordEnd(s string) int {
 	if end := 1 + indexAnyOrEnd(s[1:], " \t\r\n,;:<(\""); !strings.Contains(s[:end], "@[") {
 		return end
 	}
-	return indexAnyOrEnd(s, " \t\r\n,;<(\"") // an IPv6 literal has colons
+	return 1 + indexAnyOrEnd(s[1:], " \t\r\n,;<(\"") // an IPv6 literal has colons
 }

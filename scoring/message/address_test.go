@@ -1,6 +1,7 @@
 package message
 
 import (
+	"math/rand/v2"
 	"net/mail"
 	"slices"
 	"strings"
@@ -31,6 +32,7 @@ var fromFields = []struct {
 	{`Jo :-( <a@b.example`, "Jo :-(", "a@b.example", FromOK},
 	{`<@relay.example:"a"(x)@b.example>`, "", "a@b.example", FromOK},
 	{`a@[IPv6:2001:db8::1]`, "", "a@[ipv6:2001:db8::1]", FromOK},
+	{`(@[ <a@b.example>`, "(@[", "a@b.example", FromSeveral},
 	{`MAILER-DAEMON`, "MAILER-DAEMON", "", FromOK},
 	{`Mail Delivery Subsystem <>`, "Mail Delivery Subsystem", "", FromOK},
 	{`a@b.example, Boss <c@d.example>`, "Boss c@d.example", "a@b.example", FromSeveral},
@@ -82,17 +84,33 @@ func FuzzAddresses(f *testing.F) {
 	for _, c := range fromFields {
 		f.Add(c.value)
 	}
-	f.Fuzz(func(t *testing.T, value string) {
-		from, _ := parseFrom(value, "")
-		for _, a := range append(ParseAddresses(value), from) {
-			if s := a.Name + a.Addr; !utf8.ValidString(s) || strings.ContainsAny(s, "\r\n\x00") || !strings.HasSuffix(a.Addr, a.Domain) {
-				t.Errorf("%q: got %+v", value, a)
-			}
+	f.Fuzz(checkAddresses)
+}
+
+func TestAnyAddresses(t *testing.T) {
+	pieces := strings.Split(`"|\|(|)|<|>|@|[|]|,|;|:|.| |a| at |=?utf-8?q?|?=|=0A|mailto:|ä`+"|\xff", "|")
+	rng := rand.New(rand.NewPCG(5, 6))
+	for i := 0; i < 20_000 && !t.Failed(); i++ {
+		value := ""
+		for range rng.IntN(12) {
+			value += pieces[rng.IntN(len(pieces))]
 		}
-		// Whatever a name holds, it can't displace the address once it is quoted.
-		field := (&mail.Address{Name: value, Address: "a@b.example"}).String()
-		if got, fault := parseFrom(field, ""); got.Addr != "a@b.example" || fault != FromOK {
-			t.Errorf("%s: got %+v with fault %d", field, got, fault)
+		checkAddresses(t, value)
+	}
+}
+
+// checkAddresses tests what holds for any field.
+func checkAddresses(t *testing.T, value string) {
+	t.Helper()
+	from, _ := parseFrom(value, "")
+	for _, a := range append(ParseAddresses(value), from) {
+		if s := a.Name + a.Addr; !utf8.ValidString(s) || strings.ContainsAny(s, "\r\n\x00") || !strings.HasSuffix(a.Addr, a.Domain) {
+			t.Errorf("%q: got %+v", value, a)
 		}
-	})
+	}
+	// Whatever a name holds, it can't displace the address once it is quoted.
+	field := (&mail.Address{Name: value, Address: "a@b.example"}).String()
+	if got, fault := parseFrom(field, ""); got.Addr != "a@b.example" || fault != FromOK {
+		t.Errorf("%s: got %+v with fault %d", field, got, fault)
+	}
 }
