@@ -58,11 +58,10 @@ func (in *inspector) zip(data []byte, depth int) {
 	}
 	z.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser { return in.budget.Inflate(r) })
 
-	var total uint64
 	document := false
 	for _, f := range z.File {
 		size := min(f.UncompressedSize64, 1<<40)
-		total += size
+		in.found.unpacked += size
 		in.budget.NoteGrowth(int(min(f.CompressedSize64, uint64(len(data)))), size)
 		in.found.Encrypted = in.found.Encrypted || f.Flags&1 != 0
 		switch strings.ToLower(f.Name) {
@@ -75,7 +74,7 @@ func (in *inspector) zip(data []byte, depth int) {
 			in.found.Executable = in.found.Executable || depth == 0
 		}
 	}
-	in.budget.NoteGrowth(len(data), total) // members can overlap
+	in.budget.NoteGrowth(in.found.size, in.found.unpacked) // members can overlap, or be archives
 	in.found.Archive = in.found.Archive || !document
 
 	// Names are cheap, so all are judged before any content.

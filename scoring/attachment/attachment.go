@@ -52,8 +52,10 @@ type Report struct {
 // findings is a Report in the making.
 type findings struct {
 	Report
-	text  []byte
-	files int // members of archives
+	text     []byte
+	files    int // members of archives
+	size     int
+	unpacked uint64 // what its zip members declare, at all depths
 	// Scripts and web pages count only outside a source tree, which is known
 	// once all members have been seen.
 	script, page bool

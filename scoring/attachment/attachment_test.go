@@ -220,6 +220,7 @@ func samples() []sample {
 		{"aes128.pdf", fixture("aes128.pdf"), "link"},
 		{"aes256.pdf", fixture("aes256.pdf"), "link"},
 		{"locked.pdf", fixture("locked.pdf"), "partial"},
+		{"feint.pdf", pdfOf("<</Filter/Standard>>", "<</URI("+lure+")>>"), "link partial"},
 		{"photo.pdf", pdfOf("<</Width 200/Filter/DCTDecode>>stream\n" + photo), "qr"},
 		{"raster.pdf", pdfOf(flated("/Width 200/Height 200/BitsPerComponent 8/ColorSpace/DeviceCMYK",
 			string(code(black, color.Transparent, 200, scaled).Pix))), "qr"},

@@ -107,6 +107,7 @@ var classOfType = map[string]class{
 func (in *inspector) attached(f message.File) {
 	name := parseName(f.Name)
 	name.judge(in.found)
+	in.found.size = len(f.Data)
 	if name.class == "" {
 		name.class = classOfType[f.Type]
 	}

@@ -5,6 +5,8 @@ package pdf
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -56,9 +58,10 @@ func Read(data []byte, b *budget.Budget) Content {
 		return Content{}
 	}
 	f.scan(data)
-	if !f.unlock(data) {
+	// A file that seems to need a password is still read, as that may be a feint.
+	locked := !f.unlock(data)
+	if locked {
 		b.Note(message.Partial)
-		return Content{}
 	}
 
 	var pictures []object
@@ -81,6 +84,9 @@ func Read(data []byte, b *budget.Budget) Content {
 		if mentions(o.body, "/URI") {
 			c.Links = f.appendLinks(c.Links, f.read(o))
 		}
+	}
+	if locked {
+		c.Links = slices.DeleteFunc(c.Links, func(link string) bool { return !strings.Contains(link, "://") })
 	}
 	for _, p := range pictures {
 		if picture, ok := f.picture(f.read(p), f.decrypt(p, p.stream)); ok {

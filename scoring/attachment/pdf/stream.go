@@ -81,7 +81,8 @@ func (f *file) readAll(dict value, data []byte) []byte {
 	s := f.open(f.list(dict, "Filter"), data)
 	defer s.close()
 	out := f.drain(s)
-	if len(out) == budget.MaxUnpacked && len(out)/budget.BombRatio > len(data) {
+	// Objects and palettes are never both this large and this repetitive.
+	if len(out) > 1<<20 && len(out)/budget.BombRatio > len(data) {
 		f.budget.Note(message.Structural)
 	} else if len(out) == budget.MaxUnpacked {
 		f.probe(dict, data)
