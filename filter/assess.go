@@ -68,7 +68,8 @@ func (s *Server) assess(m *message) (r result) {
 	job := &readJob{done: make(chan struct{})}
 	m.reading = job.done
 	go s.read(ctx, job, m.settings.Scorer, scoring.Input{
-		Raw: raw, Recipients: m.recipients, Truncated: m.buffer.truncated, Overflowed: m.overflowed,
+		Raw: raw, MailFrom: m.mailFrom, Recipients: m.recipients,
+		Truncated: m.buffer.truncated, Overflowed: m.overflowed,
 	})
 	r.auth = s.authenticate(ctx, m, raw)
 	if !job.wait(ctx) {
