@@ -23,6 +23,7 @@ var fromFields = []struct {
 	{`a@b.example (Jo Doe)`, "Jo Doe", "a@b.example", FromOK},
 	{`a at b.example (Jo Doe)`, "Jo Doe", "a@b.example", FromOK},
 	{`jo @end|ng |rom b@ex@mp|e (Jo Doe)`, "Jo Doe", "", FromOK},
+	{`jo @ending from b@ex@mple (Jo Doe)`, "Jo Doe", "", FromOK},
 	{`a@b.example <a@b.example>`, "a@b.example", "a@b.example", FromOK},
 	{`"ceo@corp.example" <a@b.example>`, "ceo@corp.example", "a@b.example", FromOK},
 	{`Jo <a@b.example> (ceo@corp.example)`, "Jo (ceo@corp.example)", "a@b.example", FromOK},

@@ -9,9 +9,11 @@ import (
 // whatever else the field displays added to its name, and the field's fault.
 func parseFrom(value, charset string) (Address, FromFault) {
 	// The R project's list archives scramble the address around these words.
-	if _, scrambled, ok := strings.Cut(value, " @end|ng |rom "); ok && !strings.Contains(value, "<") {
-		_, name, _ := strings.Cut(strings.TrimSuffix(scrambled, ")"), "(")
-		return Address{Name: decodeText(name, charset)}, FromOK
+	for _, at := range [...]string{" @ending from ", " @end|ng |rom "} {
+		if _, scrambled, ok := strings.Cut(value, at); ok && !strings.Contains(value, "<") {
+			_, name, _ := strings.Cut(strings.TrimSuffix(scrambled, ")"), "(")
+			return Address{Name: decodeText(name, charset)}, FromOK
+		}
 	}
 	list, odd := parseAddresses(value, charset)
 	if len(list) == 0 { // nothing, or an empty group (RFC 6854)
