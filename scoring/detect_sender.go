@@ -1,7 +1,6 @@
 package scoring
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -39,7 +38,6 @@ func detectNameSpoof(f *facts) finding {
 	}
 	for _, detect := range []func([]string) finding{f.namesPerson, f.namesAddress, f.namesBrand, f.namesSite} {
 		if seen := detect(name); seen.grades != nil {
-			seen.names = append(seen.names, cmp.Or(f.from.defanged(), "?"))
 			return seen
 		}
 	}
@@ -217,7 +215,7 @@ func (f *facts) speaksForBrand() finding {
 				return finding{}
 			}
 			if !m.Common && seen.grades == nil {
-				seen = found("brand", m.Brand.Name, f.from.defanged())
+				seen = found("brand", m.Brand.Name)
 			}
 		}
 	}
@@ -233,7 +231,7 @@ func (f *facts) speaksForSite() finding {
 	for _, domain := range f.own {
 		hash := words.Hash(f.lookup(domain).Label)
 		if slices.ContainsFunc(signature, func(w words.Word) bool { return w.Hash == hash }) {
-			return found("site", domain, f.from.defanged())
+			return found("site", domain)
 		}
 	}
 	return finding{}
@@ -254,7 +252,7 @@ func (f *facts) linksElsewhere() finding {
 // nameUnrelated finds an organisation's desk, such as "Wallet Support", at a
 // domain that is not that organisation's.
 func (f *facts) nameUnrelated() finding {
-	if f.from.known() && !f.from.Freemail() || f.from.tracker || f.head.Report {
+	if f.from.Host == "" || f.from.known() && !f.from.Freemail() || f.from.tracker || f.head.Report {
 		return finding{}
 	}
 	name := nameWords(f.from.name)

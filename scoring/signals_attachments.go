@@ -12,6 +12,11 @@ func (f *facts) anyFile(test func(attachment.Report) bool) bool {
 	return slices.ContainsFunc(f.files, test)
 }
 
+// aFile returns a detector for a file that passes test.
+func aFile(test func(attachment.Report) bool) func(*facts) finding {
+	return func(f *facts) finding { return when(f.anyFile(test)) }
+}
+
 var attachmentSignals = []Signal{{
 	Code:    "ATTACH_DOUBLE_EXT",
 	Title:   "A file is disguised as another kind",
@@ -39,7 +44,7 @@ var attachmentSignals = []Signal{{
 	Says:    says{"": "An attachment is or holds a program."},
 	Priors:  priors{"": 3.5},
 	Fixed:   true,
-	detect:  func(f *facts) finding { return when(f.anyFile(func(r attachment.Report) bool { return r.Executable })) },
+	detect:  aFile(func(r attachment.Report) bool { return r.Executable }),
 }, {
 	Code:    "ATTACH_MACRO",
 	Title:   "A document has macros",
@@ -49,7 +54,7 @@ var attachmentSignals = []Signal{{
 	Says:    says{"": "An attached document can run macros."},
 	Priors:  priors{"": 2.5},
 	Fixed:   true,
-	detect:  func(f *facts) finding { return when(f.anyFile(func(r attachment.Report) bool { return r.Macro })) },
+	detect:  aFile(func(r attachment.Report) bool { return r.Macro }),
 }, {
 	Code:    "ATTACH_HTML",
 	Title:   "A file is a web page",
@@ -58,7 +63,7 @@ var attachmentSignals = []Signal{{
 	Advice:  leaveItShut,
 	Says:    says{"": "An attachment is a web page, which can imitate a sign-in page."},
 	Priors:  priors{"": 2.5},
-	detect:  func(f *facts) finding { return when(f.anyFile(func(r attachment.Report) bool { return r.HTML })) },
+	detect:  aFile(func(r attachment.Report) bool { return r.HTML }),
 }, {
 	Code:    "ATTACH_ENCRYPTED",
 	Title:   "A file is locked with a password",
@@ -68,5 +73,5 @@ var attachmentSignals = []Signal{{
 	Says:    says{"": "An attachment is locked, so that it cannot be checked."},
 	Priors:  priors{"": 1.5},
 	Fixed:   true,
-	detect:  func(f *facts) finding { return when(f.anyFile(func(r attachment.Report) bool { return r.Encrypted })) },
+	detect:  aFile(func(r attachment.Report) bool { return r.Encrypted }),
 }}

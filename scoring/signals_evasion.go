@@ -23,7 +23,7 @@ var evasionSignals = []Signal{{
 	Meaning: "Invisible text has been added to make filters read something other than you do. A newsletter's short preview line doesn't count.",
 	Example: "A page of harmless prose in white on white, under a sign-in button.",
 	Advice:  "Distrust a message that hides things from you.",
-	Says:    says{"": "It has hidden text that is meant to fool filters."},
+	Says:    says{"": "It has hidden text that can fool filters."},
 	Priors:  priors{"": 1.5},
 	detect:  func(f *facts) finding { return when(f.filler || f.splits >= 2) },
 }, {

@@ -33,12 +33,9 @@ var senderSignals = []Signal{{
 	Meaning: "The name shown is a brand, a colleague, your organisation or another address, but the real address is not theirs. Anyone can choose any name.",
 	Example: "\"helpdesk@corp.example\" <someone@elsewhere.test>",
 	Advice:  askAnotherWay,
-	Says: says{
-		"":       "The sender's name says {1}, but it comes from {2}.",
-		"person": "It uses the name of {1}, but comes from {2}, which is not their address.",
-	},
-	Priors: priors{"address": 1.5, "site": 2, "brand": 2.5, "mention": 1, "person": 3.5},
-	detect: detectNameSpoof,
+	Says:    says{"": "The sender's name says {1}, but the address is not theirs."},
+	Priors:  priors{"address": 1.5, "site": 2, "brand": 2.5, "mention": 1, "person": 3.5},
+	detect:  detectNameSpoof,
 }, {
 	Code:    "FROM_MALFORMED",
 	Title:   "The sender's address is not properly formed",
@@ -97,7 +94,7 @@ var senderSignals = []Signal{{
 	Example: "A notice signed by your bank, from a florist's address, with a link to a third site.",
 	Advice:  askAnotherWay,
 	Says: says{
-		"":         "It speaks for {1}, but comes from {2}.",
+		"":         "It speaks for {1}, but comes from somewhere else.",
 		"freemail": "It poses as an organisation, but comes from a free mailbox at {1}.",
 		"name":     "The sender's name has nothing to do with its domain, {1}.",
 		"stranger": "Nothing in it has to do with its sender, {1}.",

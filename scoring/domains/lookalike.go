@@ -1,6 +1,7 @@
 package domains
 
 import (
+	"math/bits"
 	"strings"
 
 	"phishmark/scoring/words"
@@ -58,7 +59,7 @@ func (t *Targets) add(n Name, famous bool) {
 		dashed:  strings.ReplaceAll(n.Domain, ".", "-"),
 		vague:   common[n.Label] || len(n.Label) < 5,
 		famous:  famous,
-		letters: letterSet(shape(n.Label)),
+		letters: letterSet(shape(n.Label)) & letterSet(n.Label),
 	})
 }
 
@@ -74,11 +75,10 @@ func (t *Targets) Imitated(n Name) Imitation {
 		return best
 	}
 	s := suspect{Name: n, shape: shape(n.Label), sub: n.Subdomain()}
-	s.subShape = shape(s.sub)
-	s.letters = letterSet(s.shape) | letterSet(s.subShape)
+	s.letters = letterSet(s.shape) | letterSet(n.Host)
 	for i := range t.list {
 		trusted := &t.list[i]
-		if trusted.Domain == n.Domain {
+		if trusted.Label == n.Label && (trusted.Suffix == n.Suffix || trusted.famous && national[n.Suffix]) {
 			return Imitation{}
 		}
 		if l := s.likeness(trusted); l > best.Likeness {
@@ -90,18 +90,18 @@ func (t *Targets) Imitated(n Name) Imitation {
 
 type suspect struct {
 	Name
-	shape, sub, subShape string
-	letters              uint64
+	shape, sub string
+	letters    uint64
 }
 
 func (s *suspect) likeness(t *target) Likeness {
 	// Every kind of imitation keeps all of the name's letters but one.
-	if missing := t.letters &^ s.letters; missing&(missing-1) != 0 {
+	if missing := t.letters &^ s.letters; bits.OnesCount64(missing) > 1 {
 		return Unlike
 	}
 	switch {
 	case s.Label == t.Label:
-		if t.famous && (national[s.Suffix] || common[t.Label] || len(t.Label) < 3) || !t.famous && len(t.Label) < 4 {
+		if t.famous && (common[t.Label] || len(t.Label) < 3) || !t.famous && len(t.Label) < 4 {
 			return Unlike
 		}
 		return OtherSuffix

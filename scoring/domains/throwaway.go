@@ -33,6 +33,7 @@ func Random(s string) bool {
 }
 
 func randomPart(s string) bool {
+	s = strings.ReplaceAll(s, "sch", "s")
 	var run, longest, switches, odd int
 	for i := range len(s) {
 		c := s[i]
@@ -42,6 +43,9 @@ func randomPart(s string) bool {
 		if !isConsonant(c) {
 			run = 0
 			continue
+		}
+		if c == 'h' && run > 0 {
+			continue // "ch", "sh" and "th" are one sound
 		}
 		run++
 		longest = max(longest, run)

@@ -55,7 +55,7 @@ func isHostByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '-' || c
 // urlLength returns how much of s runs on before a character that ends a URL.
 func urlLength(s string) int {
 	for i, r := range s {
-		if r <= ' ' || r == '<' || r == '>' || r == '"' || r >= utf8.RuneSelf && (unicode.IsSpace(r) || unicode.IsPunct(r)) {
+		if r <= ' ' || r == '<' || r == '>' || r == '"' || r == ']' && strings.HasPrefix(s[i:], "](") || r >= utf8.RuneSelf && (unicode.IsSpace(r) || unicode.IsPunct(r)) {
 			return i
 		}
 	}
@@ -68,8 +68,7 @@ func linkIn(run string) string {
 	if i := strings.Index(run, "://"); i >= 0 {
 		for _, scheme := range [...]string{"https", "http", "ftp"} {
 			if start := i - len(scheme); start >= 0 && strings.EqualFold(run[start:i], scheme) {
-				link, _, _ := strings.Cut(run[start:], "](") // Markdown
-				return link
+				return run[start:]
 			}
 		}
 		return ""

@@ -1,0 +1,166 @@
+package links
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"phishmark/scoring/domains"
+)
+
+func TestResolve(t *testing.T) {
+	for _, c := range []struct {
+		raw, base, host string
+		disguised       bool
+	}{
+		{" HTTPS://Corp.Example./a ", "", "corp.example", false},
+		{"ht\ttps://col\nlector.test", "", "collector.test", false},
+		{`https:\\collector.test\@corp.example`, "", "collector.test", false},
+		{"https:collector.test", "", "collector.test", false},
+		{"https://collector.test#@corp.example", "", "collector.test", false},
+		{"https://corp.example@collector.test/", "", "collector.test", true},
+		{"https://corp.example:443@collector.test:8443/", "", "collector.test", true},
+		{"https://%63ollector.test", "", "collector.test", true},
+		{"https://ⓒollector。test", "", "collector.test", true},
+		{"https://bücher.example", "", "xn--bcher-kva.example", false},
+		{"http://203.0.113.9/", "", "203.0.113.9", false},
+		{"http://3405803785/", "", "203.0.113.9", true},
+		{"http://0xcb.0.0161.9/", "", "203.0.113.9", true},
+		{"http://203.28937/", "", "203.0.113.9", true},
+		{"http://[2001:db8::1]:80/", "", "2001:db8::1", false},
+		{"//collector.test/a", "", "collector.test", false},
+		{`\\collector.test\share`, "", "collector.test", false},
+		{"login.html", "https://collector.test/a/", "collector.test", false},
+		{"www.corp.example/a", "", "www.corp.example", false},
+		{"login.html", "", "", false},
+		{"#top", "", "", false},
+		{"mailto:a@corp.example", "https://collector.test/", "", false},
+		{"file:///C:/a", "", "", false},
+		{"https://", "", "", false},
+	} {
+		u, ok := Resolve(c.raw, c.base)
+		if u.Host != c.host || ok != (c.host != "") || u.Disguised != c.disguised {
+			t.Errorf("Resolve(%q, %q) = %+v, %v", c.raw, c.base, u, ok)
+		}
+	}
+}
+
+func TestUnwrap(t *testing.T) {
+	const target = "https://collector.test/a?b=c"
+	safe := func(s string) string {
+		return "https://eur01.safelinks.protection.outlook.com/?url=" + url.QueryEscape(s) + "&data=1"
+	}
+	for raw, bounced := range map[string]bool{
+		safe(target): false,
+		safe("https://www.google.co.uk/url?sa=t&q=" + url.QueryEscape(target)):               false,
+		"https://urldefense.proofpoint.com/v2/url?u=https-3A__collector.test_a-3Fb-3Dc&d=Dw": false,
+		"https://urldefense.com/v3/__https://collector.test/a*b*c__;Pz0!!EXAMPLE$":           false,
+		"https://urldefense.com/v3/__https:**Acollector.test/a?b=c__;Ly8!!EXAMPLE$":          false,
+		"https://secure-web.cisco.com/1abc/" + url.QueryEscape(target):                       false,
+		"https://www.google.com/amp/s/collector.test/a?b=c":                                  true,
+		"https://collector-test.translate.goog/a?b=c":                                        true,
+		"https://www.bing.com/ck/a?!&u=a1aHR0cHM6Ly9jb2xsZWN0b3IudGVzdC9hP2I9Yw&ntb=1":       true,
+		safe("https://l.facebook.com/l.php?u=" + url.QueryEscape(target)):                    true,
+	} {
+		if u, _ := Resolve(raw, ""); u.Host != "collector.test" || u.Rest != "/a?b=c" || u.Bounced != bounced {
+			t.Errorf("Resolve(%q) = %+v", raw, u)
+		}
+	}
+	// Only a real wrapper is believed about where it leads.
+	for _, host := range []string{"safelinks.protection.outlook.com.collector.test", "google.collector.test", "google.test"} {
+		if u, _ := Resolve("https://"+host+"/url?url=https://corp.example/", ""); u.Host != host {
+			t.Errorf("%s was unwrapped to %s", host, u.Host)
+		}
+	}
+}
+
+func TestFind(t *testing.T) {
+	for text, want := range map[string][]string{
+		"See https://a.example/x, or (http://b.example).": {"https://a.example/x", "http://b.example"},
+		"Link:HTTPS://a.example/<b>":                      {"HTTPS://a.example/"},
+		"Go to www.a.example. Or a.example/pay":           {"https://www.a.example", "https://a.example/pay"},
+		"こちらhttps://a.example/x。":                         {"https://a.example/x"},
+		"[a](https://a.example/x)":                        {"https://a.example/x"},
+		"[https://a.example](https://b.example/x)":        {"https://a.example", "https://b.example/x"},
+		"v1.2.3/4 setup.py/x and/or photos.zip a.example": nil,
+		"ann@www.a.example git://a.example/x":             nil,
+	} {
+		if got := slices.Collect(Find(text)); !slices.Equal(got, want) {
+			t.Errorf("Find(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestShown(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://Corp.example/a": "corp.example",
+		" <www.corp.example> ":   "www.corp.example",
+		"corp.example/login":     "corp.example",
+		"photos.zip":             "",
+		"README.md":              "",
+		"report.pdf":             "",
+		"v2.1.0":                 "",
+		"Ask corp.example":       "",
+		"ann@corp.example":       "",
+		"More...":                "",
+	} {
+		if got := Shown(text); got != want {
+			t.Errorf("Shown(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestFeed(t *testing.T) {
+	var feed Feed
+	for _, file := range []string{
+		"\ufeffHTTPS://Shared.example/bad/\r\n\r\nhttps://shared.example/view?id=1,2\r\n",
+		"# id,dateadded,url\n\"1\",\"2026-01-02 03:04:05\",\"http://203.0.113.9/x\",\"online\"\n",
+		"127.0.0.1\thosts.test\nBAD[.]test;\n*.wild.test # a note\n",
+	} {
+		if err := feed.Add(strings.NewReader(file)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for raw, want := range map[string]bool{
+		"http://shared.example/bad?u=7#top":  true,
+		"https://shared.example/%62ad":       true,
+		"https://shared.example/view?id=1,2": true,
+		"http://203.0.113.9/x":               true,
+		"https://a.hosts.test/":              true,
+		"https://bad.test/any":               true,
+		"https://a.wild.test":                true,
+		"https://shared.example/view?id=3":   false,
+		"https://shared.example/":            false,
+		"https://notbad.test/":               false,
+		"http://127.0.0.1/":                  false,
+	} {
+		if u, _ := Resolve(raw, ""); feed.Lists(u) != want {
+			t.Errorf("Lists(%q) = %v", raw, !want)
+		}
+	}
+	if err := feed.Add(strings.NewReader("<html>Too many requests</html>\n")); err == nil {
+		t.Error("an error page was taken for a feed")
+	}
+}
+
+func FuzzLinks(f *testing.F) {
+	for _, seed := range []string{"https://a@0x7f.1:8/x?y#z", "see www.a.example/x.", "https://urldefense.com/v3/__https://a.test/**A*__;Ly8!!", "a.test,\"http://b.test/\""} {
+		f.Add(seed, "https://base.test/")
+	}
+	f.Fuzz(func(t *testing.T, text, base string) {
+		for _, raw := range append(slices.Collect(Find(text)), text) {
+			u, ok := Resolve(raw, base)
+			if !ok || u.Host == "" {
+				continue
+			}
+			if strings.Trim(u.Host, "abcdefghijklmnopqrstuvwxyz0123456789.-_:") != "" {
+				t.Fatalf("host %q from %q", u.Host, raw)
+			}
+			name := domains.Parse(u.Host)
+			_, _, _, _ = u.Hosted(name), u.LooksTracked(name), u.Planted(), domains.ImitatedBrand(name)
+		}
+		Shown(text)
+		_ = new(Feed).Add(strings.NewReader(text))
+	})
+}
