@@ -51,13 +51,19 @@ func place(root, path string, given label) (label, string) {
 		return given, source(top + 1)
 	}
 
-	// What is inside root decides first, so that a collection may live in a
-	// folder named "phishing". Root itself may be a LABEL or a LABEL/SOURCE.
+	// The folders inside root decide first, so that a collection may live in
+	// one named "phishing". Then come root's name, the start of the file's, and
+	// the folder above, in case root is a LABEL/SOURCE.
 	var candidates []int
 	for at := top + 1; at < len(names); at++ {
 		candidates = append(candidates, at)
 	}
-	for _, at := range append(candidates, top, max(0, top-1)) {
+	candidates = append(candidates, top)
+	byFileName := labelNamed(firstWord.FindString(filepath.Base(file)))
+	if byFileName == unlabelled {
+		candidates = append(candidates, max(0, top-1))
+	}
+	for _, at := range candidates {
 		if l := labelNamed(names[at]); l != unlabelled {
 			if at+1 < len(names) {
 				return l, source(at + 1)
@@ -65,5 +71,5 @@ func place(root, path string, given label) (label, string) {
 			return l, source(at - 1)
 		}
 	}
-	return labelNamed(firstWord.FindString(filepath.Base(file))), source(len(names))
+	return byFileName, source(len(names))
 }

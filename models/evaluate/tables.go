@@ -41,7 +41,7 @@ func (t *table) add(name string, cells ...cell) {
 func (r Report) headline() string {
 	line := fmt.Sprintf("%d messages: %d phishing, %d legitimate", r.Messages, r.Phish, r.Legit)
 	if r.Unscored > 0 {
-		line += fmt.Sprintf(", of which %d in all could not be scored", r.Unscored)
+		line += fmt.Sprintf(" (%d not scored)", r.Unscored)
 	}
 	if r.Model != "" {
 		line = "Model " + r.Model + " on " + line

@@ -20,16 +20,15 @@ type featureSet struct {
 // featureSets are the paper's three, of which two need annotated cues, and
 // "full", which uses no annotation.
 func featureSets(samples []Sample) []featureSet {
-	text := newBlock(samples, true, func(s Sample) []string { return words(s.text()) })
+	text := newBlock(samples, tfidf, func(s Sample) []string { return words(s.text()) })
 	full := featureSet{"full", []block{
-		text,
-		newBlock(samples, true, func(s Sample) []string { return characterGrams(s.text()) }),
-		newBlock(samples, false, func(s Sample) []string { return s.Marks }),
+		newBlock(samples, contrast, func(s Sample) []string { return wordsAndPairs(s.text()) }),
+		newBlock(samples, plain, func(s Sample) []string { return s.Marks }),
 	}}
 	if slices.ContainsFunc(samples, func(s Sample) bool { return s.Cues == nil }) {
 		return []featureSet{{"text", []block{text}}, full}
 	}
-	cues := newBlock(samples, false, annotatedCues)
+	cues := newBlock(samples, plain, annotatedCues)
 	return []featureSet{{"cues", []block{cues}}, {"text", []block{text}}, {"combined", []block{cues, text}}, full}
 }
 
@@ -40,15 +39,12 @@ var word = regexp.MustCompile(`[\pL\pN_]{2,}`)
 
 func words(text string) []string { return word.FindAllString(strings.ToLower(text), -1) }
 
-// characterGrams lists the runs of three to five characters.
-func characterGrams(text string) (grams []string) {
-	runes := []rune(strings.Join(strings.Fields(strings.ToLower(text)), " "))
-	for n := 3; n <= 5; n++ {
-		for i := 0; i+n <= len(runes); i++ {
-			grams = append(grams, string(runes[i:i+n]))
-		}
+func wordsAndPairs(text string) []string {
+	terms := words(text)
+	for i := range len(terms) - 1 {
+		terms = append(terms, terms[i]+" "+terms[i+1])
 	}
-	return grams
+	return terms
 }
 
 func annotatedCues(s Sample) (names []string) {
@@ -64,11 +60,24 @@ func annotatedCues(s Sample) (names []string) {
 type block struct {
 	counts []model.Vector
 	terms  int
-	tfidf  bool // else the counts are the features
+	scheme scheme
 }
 
-func newBlock(samples []Sample, tfidf bool, terms func(Sample) []string) block {
-	b := block{counts: make([]model.Vector, len(samples)), tfidf: tfidf}
+// scheme is how counts become features.
+type scheme int
+
+const (
+	plain scheme = iota // the counts themselves
+	tfidf               // as scikit-learn's defaults make it
+
+	// contrast gives a term that is present the log of how much commoner it is in
+	// one label than the other (Wang and Manning, 2012). What a lure shares with
+	// the mail that it imitates then counts for little.
+	contrast
+)
+
+func newBlock(samples []Sample, scheme scheme, terms func(Sample) []string) block {
+	b := block{counts: make([]model.Vector, len(samples)), scheme: scheme}
 	numbers := map[string]int32{}
 	for i, s := range samples {
 		v := &b.counts[i]
@@ -92,7 +101,7 @@ func newBlock(samples []Sample, tfidf bool, terms func(Sample) []string) block {
 func (set featureSet) vectorise(labels []bool, held func(sample int) bool) (train, test fit.Data) {
 	vectors := make([]model.Vector, len(labels))
 	for _, b := range set.blocks {
-		weights := b.weights(held)
+		weights := b.weights(labels, held)
 		for i, counts := range b.counts {
 			b.appendTo(&vectors[i], counts, weights, int32(train.Features))
 		}
@@ -108,23 +117,36 @@ func (set featureSet) vectorise(labels []bool, held func(sample int) bool) (trai
 	return train, test
 }
 
-// weights returns each term's smoothed inverse document frequency, or 1 outside
-// TF-IDF, and 0 for a term that only held-out samples have.
-func (b block) weights(held func(sample int) bool) []float64 {
-	weights := make([]float64, b.terms)
-	var samples float64
+// weights returns each term's weight, which is 0 if only held-out samples have it.
+func (b block) weights(labels []bool, held func(sample int) bool) []float64 {
+	type tally struct{ legit, phish float64 }
+	add := func(t *tally, phish bool) {
+		if phish {
+			t.phish++
+		} else {
+			t.legit++
+		}
+	}
+	var all tally
+	having := make([]tally, b.terms)
 	for i, counts := range b.counts {
 		if !held(i) {
-			samples++
+			add(&all, labels[i])
 			for _, term := range counts.Index {
-				weights[term]++
+				add(&having[term], labels[i])
 			}
 		}
 	}
-	for term, frequency := range weights {
-		weights[term] = min(frequency, 1)
-		if frequency > 0 && b.tfidf {
-			weights[term] += math.Log((1 + samples) / (1 + frequency))
+	weights := make([]float64, b.terms)
+	for term, t := range having {
+		switch {
+		case t == tally{}:
+		case b.scheme == plain:
+			weights[term] = 1
+		case b.scheme == tfidf:
+			weights[term] = 1 + math.Log((1+all.legit+all.phish)/(1+t.legit+t.phish))
+		case t.legit+t.phish > 1: // one message shows no contrast
+			weights[term] = math.Abs(math.Log((1+t.phish)/(2+all.phish)) - math.Log((1+t.legit)/(2+all.legit)))
 		}
 	}
 	return weights
@@ -134,12 +156,16 @@ func (b block) appendTo(v *model.Vector, counts model.Vector, weights []float64,
 	start := len(v.Value)
 	var squares float64
 	for i, term := range counts.Index {
-		if value := float64(counts.Value[i]) * weights[term]; value > 0 {
+		value := weights[term]
+		if b.scheme != contrast {
+			value *= float64(counts.Value[i])
+		}
+		if value > 0 {
 			v.Index, v.Value = append(v.Index, offset+term), append(v.Value, float32(value))
 			squares += value * value
 		}
 	}
-	for i := start; b.tfidf && i < len(v.Value); i++ {
+	for i := start; b.scheme == tfidf && i < len(v.Value); i++ {
 		v.Value[i] /= float32(math.Sqrt(squares))
 	}
 }
