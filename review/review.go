@@ -11,12 +11,9 @@ import (
 	"phishmark/scoring"
 )
 
-// Bounds on one record. Honest mail seldom reaches them.
-const (
-	maxText  = 16 << 10
-	maxField = 1000 // a line of mail, RFC 5322 section 2.1.1
-	maxItems = 50   // links, and attachments
-)
+// maxField bounds the fields that a digest does not: a line of mail, as in
+// RFC 5322 section 2.1.1.
+const maxField = 1000
 
 // Open returns the store that cfg names. It does not connect yet.
 func Open(cfg *config.Config) (*store.Store, error) {
@@ -50,31 +47,17 @@ func (m *Scored) Record() *store.Record {
 	if m.Digest != nil {
 		d = m.Digest()
 	}
-	d.Evidence.Text = clip(d.Evidence.Text, maxText)
-	r := &store.Record{
+	d.Evidence.Text = excerpt(d.Evidence.Text, m.Verdict.Reasons)
+	return &store.Record{
 		Time: m.Time, Source: store.FromMilter, Campaign: store.Campaign(d.Campaign),
 		Envelope: append([]string{m.MailFrom}, m.Recipients...),
 		Detail: store.Detail{
-			Verdict: m.Verdict, Auth: m.Auth, Evidence: d.Evidence,
-			QueueID: clip(m.QueueID, maxField), MessageID: clip(m.MessageID, maxField),
-			From: clip(d.From, maxField), FromName: clip(d.FromName, maxField),
-			ReplyTo: clip(d.ReplyTo, maxField), Subject: clip(d.Subject, maxField),
+			Verdict: m.Verdict, Auth: m.Auth, QueueID: clip(m.QueueID), MessageID: clip(m.MessageID),
+			From: d.From, FromName: d.FromName, ReplyTo: d.ReplyTo, Subject: d.Subject,
+			Links: d.Links, Attachments: d.Attachments, Evidence: d.Evidence,
 		},
 	}
-	for _, link := range d.Links[:min(len(d.Links), maxItems)] {
-		r.Links = append(r.Links, scoring.DigestLink{Shown: clip(link.Shown, maxField), Target: clip(link.Target, maxField)})
-	}
-	for _, name := range d.Attachments[:min(len(d.Attachments), maxItems)] {
-		r.Attachments = append(r.Attachments, clip(name, maxField))
-	}
-	return r
 }
 
-// clip cuts s to at most limit bytes, between characters. A cut string is a
-// copy, so that it does not keep the whole alive.
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	return strings.Clone(strings.ToValidUTF8(s[:limit], ""))
-}
+// clip returns a copy, so that a waiting record does not keep a message alive.
+func clip(s string) string { return strings.Clone(strings.ToValidUTF8(s[:min(len(s), maxField)], "")) }

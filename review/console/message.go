@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"phishmark/review"
 	"phishmark/review/chart"
 	"phishmark/review/store"
 	"phishmark/review/web"
@@ -14,12 +15,13 @@ import (
 
 type messageView struct {
 	store.Record
-	Copies        int // others that a decision can cover
-	Heading, Body []span
-	Weights       chart.Bars
-	Phrases       []string
-	Back          string // the list that led here, if one did
-	Notice        notice
+	Copies  int // others that a decision can cover
+	Heading []span
+	Texts   [][]span
+	Weights chart.Bars
+	Phrases []string
+	Back    string // the list that led here, if one did
+	Notice  notice
 }
 
 func (c *console) message(w http.ResponseWriter, r *http.Request, v web.Visit) error {
@@ -44,8 +46,11 @@ func (c *console) message(w http.ResponseWriter, r *http.Request, v web.Visit) e
 		view.Weights.Bars = append(view.Weights.Bars, bar)
 		view.Phrases = append(view.Phrases, reason.Phrases...)
 	}
-	_, body, _ := strings.Cut(record.Evidence.Text, "\n") // the first line is the subject
-	view.Heading, view.Body = highlight(record.Subject, view.Phrases), highlight(strings.TrimSpace(body), view.Phrases)
+	view.Heading = highlight(record.Subject, view.Phrases)
+	for text := range strings.SplitSeq(record.Evidence.Text, review.TextBreak) {
+		_, body, _ := strings.Cut(text, "\n") // the first line is the subject
+		view.Texts = append(view.Texts, highlight(strings.TrimSpace(body), view.Phrases))
+	}
 
 	// The subject stays out of the title, which the browser's history keeps.
 	return c.render(w, r, v, "message.html", fmt.Sprint("Message ", record.ID), view)

@@ -25,7 +25,7 @@ func (s *Store) Log(ctx context.Context, by Actor, verb string, message int64, d
 func (t *tx) log(by Actor, verb string, message int64, detail string) error {
 	return t.exec(`INSERT INTO actions (id, done_at, actor, client, verb, message, detail)
 		VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM actions), $1, $2, $3, $4, $5, $6)`,
-		time.Now().UnixMilli(), by.Name, storable(by.Client), verb, message, detail)
+		time.Now().UnixMilli(), by.Name, by.Client, verb, message, detail)
 }
 
 // ActionPage is part of the action log, newest first.

@@ -1,10 +1,7 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
 )
 
 // Add stores unreviewed records and adds counts to the daily totals, all or
@@ -59,17 +56,19 @@ func (t *tx) add(records []*Record) error {
 		if r.Campaign == 0 {
 			r.Campaign = Campaign(r.ID) // unknown, so a copy of nothing else
 		}
-		var detail bytes.Buffer
-		encoder := json.NewEncoder(&detail)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(&r.Detail); err != nil {
-			return fmt.Errorf("encoding a record: %w", err)
+		detail, err := encodeContent(t, &r.Detail)
+		if err != nil {
+			return err
+		}
+		var sender term
+		if r.Evidence.Sender != "" {
+			sender = addressTerm(r.Evidence.Sender)
 		}
 		messages[i] = []any{r.ID, r.Time.UnixMilli(), string(r.Source), int64(r.Campaign), string(r.Level),
-			int64(r.Score), storable(r.Evidence.Sender), packTerms(recordTerms(r))}
-		details[i] = []any{r.ID, detail.Bytes()}
+			int64(r.Score), int64(sender), packTerms(recordTerms(r))}
+		details[i] = []any{r.ID, detail}
 	}
-	if err := t.insert(`INSERT INTO messages (id, received, source, campaign, level, score, domain, terms)`, "", messages); err != nil {
+	if err := t.insert(`INSERT INTO messages (id, received, source, campaign, level, score, sender, terms)`, "", messages); err != nil {
 		return err
 	}
 	if err := t.insert(`INSERT INTO details (id, detail)`, "", details); err != nil {

@@ -107,11 +107,25 @@ func (s *Store) TopSenders(ctx context.Context, by Actor, from Day, limit int) (
 		if err != nil {
 			return err
 		}
-		top, err = collect(t, func(v *Tally) []any { return []any{&v.Name, &v.N} },
-			`SELECT domain, COUNT(*) AS n FROM messages
-			WHERE id > $1 AND id <= $2 AND received >= $3 AND level <> 'low' AND source = 'milter' AND domain <> ''
-			GROUP BY domain ORDER BY n DESC, domain LIMIT $4`, last-SenderWindow, last, from.Time().UnixMilli(), limit)
-		return err
+		type sender struct{ newest, n int64 }
+		senders, err := collect(t, func(s *sender) []any { return []any{&s.newest, &s.n} },
+			`SELECT MAX(id) AS newest, COUNT(*) AS n FROM messages
+			WHERE id > $1 AND id <= $2 AND received >= $3 AND level <> 'low' AND source = 'milter' AND sender <> 0
+			GROUP BY sender ORDER BY n DESC, newest DESC LIMIT $4`, last-SenderWindow, last, from.Time().UnixMilli(), limit)
+		if err != nil {
+			return err
+		}
+		// Only a record's detail spells the domain out.
+		for _, s := range senders {
+			records, err := t.records(by, []int64{s.newest})
+			if err != nil {
+				return err
+			}
+			for _, r := range records {
+				top = append(top, Tally{r.Evidence.Sender, s.n})
+			}
+		}
+		return nil
 	})
 	return top, err
 }

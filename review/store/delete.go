@@ -106,9 +106,10 @@ func (t *tx) remove(entries []entry) error {
 		ids = append(ids, e.id)
 		edit.set(e.id, appendUnpacked(statusTerms(e.level, e.label), e.terms), false)
 	}
-	list := idList(ids)
-	if err := t.script(`DELETE FROM details WHERE id IN ` + list + `; DELETE FROM messages WHERE id IN ` + list); err != nil {
-		return err
+	for _, table := range []string{"details", "notes", "messages"} {
+		if err := t.script(`DELETE FROM ` + table + ` WHERE id IN ` + idList(ids)); err != nil {
+			return err
+		}
 	}
 	if err := t.editIndex(edit); err != nil {
 		return err

@@ -21,10 +21,11 @@ type Feedback struct {
 	Label Label `json:"label"`
 	// Correct may be set in place of Label, to agree or disagree with the verdict.
 	Correct *bool  `json:"correct"`
-	Note    string `json:"note"`
+	Note    string `json:"note"` // stays with the one message
 	// Copies extends the decision to the messages of the same campaign and level
 	// that have the label this one has now: as a rule, none. Thus a wrong
-	// decision about many copies can be put right in one step too.
+	// decision about many copies can be put right in one step too. Legit reaches
+	// only copies from the same domain, since a forgery is a copy too.
 	Copies bool `json:"copies"`
 }
 
@@ -35,14 +36,15 @@ type entry struct {
 	source   Source
 	campaign Campaign
 	level    scoring.Level
+	sender   int64
 	label    Label
 	terms    []byte
 }
 
 func (t *tx) entries(where string, args ...any) ([]entry, error) {
 	return collect(t, func(e *entry) []any {
-		return []any{&e.id, millis{&e.received}, &e.source, &e.campaign, &e.level, &e.label, &e.terms}
-	}, `SELECT id, received, source, campaign, level, label, terms FROM messages WHERE `+where, args...)
+		return []any{&e.id, millis{&e.received}, &e.source, &e.campaign, &e.level, &e.sender, &e.label, &e.terms}
+	}, `SELECT id, received, source, campaign, level, sender, label, terms FROM messages WHERE `+where, args...)
 }
 
 func (t *tx) entry(id int64) (entry, error) {
@@ -110,26 +112,46 @@ func (t *tx) label(by Actor, id int64, f Feedback) (Decision, error) {
 		}
 		ids = found.all()
 	}
-	if err := t.inChunks(ids, func(entries []entry) error { return t.setLabel(by, entries, f) }); err != nil {
+	d := Decision{Label: f.Label}
+	err = t.inChunks(ids, func(entries []entry) error {
+		entries = slices.DeleteFunc(entries, func(other entry) bool { return f.Label == Legit && other.sender != e.sender })
+		d.Labelled += len(entries)
+		return t.setLabel(by, entries, f.Label)
+	})
+	if err != nil {
 		return Decision{}, err
 	}
-	return Decision{f.Label, len(ids)}, t.log(by, "label", id, string(f.Label)+", "+messageCount(len(ids)))
+	if err := t.setNote(id, f.Note); err != nil {
+		return Decision{}, err
+	}
+	return d, t.log(by, "label", id, string(d.Label)+", "+messageCount(d.Labelled))
 }
 
-func (t *tx) setLabel(by Actor, entries []entry, f Feedback) error {
+func (t *tx) setNote(id int64, text string) error {
+	if err := t.exec(`DELETE FROM notes WHERE id = $1`, id); err != nil || text == "" {
+		return err
+	}
+	note, err := encodeContent(t, text)
+	if err != nil {
+		return err
+	}
+	return t.exec(`INSERT INTO notes (id, note) VALUES ($1, $2)`, id, note)
+}
+
+func (t *tx) setLabel(by Actor, entries []entry, label Label) error {
 	var ids []int64
 	edit, counts := indexEdit{}, Counts{}
 	for _, e := range entries {
 		ids = append(ids, e.id)
 		edit.set(e.id, statusTerms(e.level, e.label), false)
-		edit.set(e.id, statusTerms(e.level, f.Label), true)
+		edit.set(e.id, statusTerms(e.level, label), true)
 		if e.label != "" {
 			counts[LabelKey(DayOf(e.received), e.source, e.level, e.label)]--
 		}
-		counts[LabelKey(DayOf(e.received), e.source, e.level, f.Label)]++
+		counts[LabelKey(DayOf(e.received), e.source, e.level, label)]++
 	}
-	err := t.exec(`UPDATE messages SET label = $1, reviewer = $2, reviewed_at = $3, note = $4 WHERE id IN `+idList(ids),
-		string(f.Label), by.Name, time.Now().UnixMilli(), storable(f.Note))
+	err := t.exec(`UPDATE messages SET label = $1, reviewer = $2, reviewed_at = $3 WHERE id IN `+idList(ids),
+		string(label), by.Name, time.Now().UnixMilli())
 	if err != nil {
 		return err
 	}

@@ -114,13 +114,16 @@ func (t *tx) records(by Actor, ids []int64) ([]Record, error) {
 	loaded := make(map[int64]Record, len(ids))
 	err := t.each(func(rows *sql.Rows) error {
 		var r Record
-		var detail sql.RawBytes
+		var detail, note sql.RawBytes
 		err := rows.Scan(&r.ID, millis{&r.Time}, &r.Source, &r.Campaign,
-			&r.Label, &r.Reviewer, millis{&r.ReviewedAt}, &r.Note, &detail)
+			&r.Label, &r.Reviewer, millis{&r.ReviewedAt}, &note, &detail)
 		if err != nil {
 			return err
 		}
-		if err := json.Unmarshal(detail, &r.Detail); err != nil {
+		if err = json.Unmarshal(detail, &r.Detail); err == nil && note != nil {
+			err = json.Unmarshal(note, &r.Note)
+		}
+		if err != nil {
 			return fmt.Errorf("message %d is damaged: %w", r.ID, err)
 		}
 		if !by.Role.Can(ReadContent) {
@@ -129,7 +132,7 @@ func (t *tx) records(by Actor, ids []int64) ([]Record, error) {
 		loaded[r.ID] = r
 		return nil
 	}, `SELECT m.id, received, source, campaign, label, reviewer, reviewed_at, note, detail
-		FROM messages m JOIN details d ON d.id = m.id WHERE m.id IN `+idList(ids))
+		FROM messages m JOIN details d ON d.id = m.id LEFT JOIN notes n ON n.id = m.id WHERE m.id IN `+idList(ids))
 
 	records := make([]Record, 0, len(loaded))
 	for _, id := range ids {

@@ -19,7 +19,7 @@ const FileName = "review.db"
 
 // sqliteOptions make commits survive a power cut (synchronous) and overwrite
 // deleted rows with zeros (secure_delete).
-const sqliteOptions = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)" +
+const sqliteOptions = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=page_size(4096)&_pragma=journal_mode(WAL)" +
 	"&_pragma=synchronous(FULL)&_pragma=secure_delete(ON)&_pragma=temp_store(MEMORY)"
 
 // SQLite returns the store in the directory dir, which is made on first use.

@@ -11,10 +11,10 @@ import (
 
 // tx is a transaction. It prepares each statement that it repeats only once.
 type tx struct {
-	ctx           context.Context
-	sql           *sql.Tx
-	prepared      map[string]*sql.Stmt
-	rowsPerInsert int
+	ctx      context.Context
+	sql      *sql.Tx
+	sqlite   bool
+	prepared map[string]*sql.Stmt
 }
 
 func (s *Store) transact(ctx context.Context, db *sql.DB, opts *sql.TxOptions, f func(*tx) error) error {
@@ -24,12 +24,11 @@ func (s *Store) transact(ctx context.Context, db *sql.DB, opts *sql.TxOptions, f
 	}
 	defer begun.Rollback() //nolint:errcheck // does nothing after Commit
 
-	// PostgreSQL pays for each round trip. SQLite pays for parsing a long
-	// statement, and for a goroutine to watch each statement's context; the
-	// transaction as a whole still ends with ctx.
-	t := &tx{ctx: ctx, sql: begun, prepared: map[string]*sql.Stmt{}, rowsPerInsert: 128}
-	if s.isSQLite() {
-		t.ctx, t.rowsPerInsert = context.WithoutCancel(ctx), 1
+	t := &tx{ctx: ctx, sql: begun, sqlite: s.isSQLite(), prepared: map[string]*sql.Stmt{}}
+	if t.sqlite {
+		// The driver would start a goroutine to watch each statement's context.
+		// The transaction as a whole still ends with ctx.
+		t.ctx = context.WithoutCancel(ctx)
 	}
 	if err := f(t); err != nil {
 		return err
@@ -67,9 +66,14 @@ func (t *tx) change(query string, args ...any) (int64, error) {
 
 // insert runs "head VALUES (...), (...) tail" for rows of equal length.
 func (t *tx) insert(head, tail string, rows [][]any) error {
+	// PostgreSQL pays for each round trip, and SQLite for parsing a long statement.
+	perStatement := 128
+	if t.sqlite {
+		perStatement = 1
+	}
 	var query string
 	var args []any
-	for chunk := range slices.Chunk(rows, t.rowsPerInsert) {
+	for chunk := range slices.Chunk(rows, perStatement) {
 		if width := len(chunk[0]); len(args) != len(chunk)*width {
 			query = head + " VALUES " + placeholders(len(chunk), width) + " " + tail
 		}
@@ -147,9 +151,4 @@ func idList(ids []int64) string {
 		list = strconv.AppendInt(append(list, ','), id, 10)
 	}
 	return string(append(list, ')'))
-}
-
-// storable returns s as PostgreSQL's text type accepts it.
-func storable(s string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", ""), "\uFFFD")
 }

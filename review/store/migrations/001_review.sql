@@ -11,19 +11,22 @@ CREATE TABLE messages (
 	campaign    BIGINT NOT NULL,
 	level       TEXT NOT NULL,
 	score       INTEGER NOT NULL,
-	domain      TEXT NOT NULL, -- the sender's
+	sender      BIGINT NOT NULL, -- hash of the From domain; 0 if there is none
 	terms       BYTEA NOT NULL, -- hashed search terms, eight bytes each
 	label       TEXT NOT NULL DEFAULT '',
 	reviewer    TEXT NOT NULL DEFAULT '',
-	reviewed_at BIGINT NOT NULL DEFAULT 0,
-	note        TEXT NOT NULL DEFAULT ''
+	reviewed_at BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX messages_by_age ON messages (label, received);
 
--- The wide part of a message, as JSON. It never changes.
+-- Content is in these two tables alone, as JSON; see content.go.
 CREATE TABLE details (
 	id     BIGINT PRIMARY KEY,
 	detail BYTEA NOT NULL
+);
+CREATE TABLE notes (
+	id   BIGINT PRIMARY KEY,
+	note BYTEA NOT NULL
 );
 
 -- One row for the unreviewed copies of a campaign at one level.

@@ -1,0 +1,406 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"phishmark/scoring"
+)
+
+// opener connects to one test database. Each call stands for another process.
+type opener func() *Store
+
+// testStore runs the tests that both databases must pass.
+func testStore(t *testing.T, database func(testing.TB) opener) {
+	for name, test := range map[string]func(*testing.T, opener){
+		"round trip":      testRoundTrip,
+		"search":          testSearch,
+		"queue":           testQueue,
+		"forged copy":     testForgedCopy,
+		"bad feedback":    testBadFeedback,
+		"auditor":         testAuditor,
+		"erase":           testErase,
+		"expire":          testExpire,
+		"action log":      testActionLog,
+		"accounts":        testAccounts,
+		"shared":          testShared,
+		"newer schema":    testNewerSchema,
+		"against a model": testAgainstModel,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, database(t)) })
+	}
+}
+
+var (
+	admin   = Actor{Name: "admin", Role: Admin, Client: "192.0.2.1"}
+	auditor = Actor{Name: "auditor", Role: Auditor}
+	now     = time.Date(2026, 3, 3, 9, 0, 0, 0, time.UTC)
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}
+
+func opened(t testing.TB) func(*Store, error) *Store {
+	return func(s *Store, err error) *Store {
+		must(t, err)
+		t.Cleanup(func() { s.Close() })
+		return s
+	}
+}
+
+// sample returns a record that is in a campaign of its own.
+func sample(n int) *Record {
+	return &Record{
+		Time: now, Source: FromMilter, Campaign: Campaign(1<<63 + uint64(n)),
+		Detail: Detail{
+			Verdict: scoring.Verdict{Score: 93, Probability: 0.93, Level: scoring.High, Model: "1-test", Reasons: []scoring.Reason{
+				{Code: "LINK_MISMATCH", Weight: 1.9, Text: "A link opens collector[.]test.", Phrases: []string{"verify now"}},
+			}},
+			Auth:    scoring.Auth{SPF: scoring.Fail, SPFDomain: "sender.example"},
+			QueueID: fmt.Sprint("Q", n), From: "desk@sender.example", Subject: "Mailbox full",
+			Links:       []scoring.DigestLink{{Shown: "corp.example", Target: "https://collector.test"}},
+			Attachments: []string{"notice.html"},
+			Evidence:    scoring.Evidence{Text: "Mailbox full\nVerify now.", Sender: "sender.example", Marks: []string{"LINK_MISMATCH"}},
+		},
+	}
+}
+
+func add(t testing.TB, s *Store, records ...*Record) {
+	t.Helper()
+	must(t, s.Add(t.Context(), records, nil))
+}
+
+func listed(t testing.TB, s *Store, f Filter) (ids []int64) {
+	t.Helper()
+	page, err := s.List(t.Context(), admin, f, 0, 100)
+	must(t, err)
+	for _, r := range page.Records {
+		ids = append(ids, r.ID)
+	}
+	return ids
+}
+
+func testRoundTrip(t *testing.T, open opener) {
+	s, r := open(), sample(1)
+	r.Subject = "'); DROP TABLE messages; -- \x00 <b>請求書</b> $1"
+	r.Evidence.Sender = "nul\x00.example"
+	add(t, s, r)
+	got, copies, err := open().Get(t.Context(), admin, r.ID)
+	must(t, err)
+	equal(t, "record", got, *r)
+	equal(t, "copies", copies, 0)
+
+	_, err = s.Label(t.Context(), admin, r.ID, Feedback{Label: Legit, Note: "nul\x00 and \xff"})
+	must(t, err)
+	got, _, err = s.Get(t.Context(), admin, r.ID)
+	must(t, err)
+	equal(t, "review", []any{got.Label, got.Reviewer, got.Note, got.Correct()}, []any{Legit, "admin", "nul\x00 and \uFFFD", false})
+
+	must(t, s.Delete(t.Context(), admin, r.ID))
+	_, _, err = s.Get(t.Context(), admin, r.ID)
+	equal(t, "after deletion", err, ErrNotFound)
+	equal(t, "second deletion", s.Delete(t.Context(), admin, r.ID), ErrNotFound)
+	add(t, s, r)
+	equal(t, "an id is never used again", r.ID, 2)
+}
+
+func testSearch(t *testing.T, open opener) {
+	s, a, b := open(), sample(1), sample(2)
+	b.Subject, b.From, b.MessageID = "Ihre RECHNUNG für März 請求書の件 high", "bills@shop.example", "<id.7@shop.example>"
+	b.Links, b.Attachments, b.Envelope = nil, []string{"Scan_004.pdf"}, []string{"Staff@Corp.Example"}
+	b.Level = scoring.Medium
+	add(t, s, a, b)
+	for text, want := range map[string][]int64{
+		"mailbox": {1}, "FULL mailbox": {1}, "mail": nil, "mailbox rechnung": nil,
+		"rechnung MÄRZ": {2}, "請求書": {2}, "scan_004.pdf": {2}, "q2": {2},
+		"collector.test": {1}, "collector[.]test": {1}, "example": {2, 1}, "@shop.example": {2},
+		"<staff@corp.example>": {2}, "id.7@shop.example": {2}, "desk@shop.example": nil,
+		"%": nil, "' OR 1=1 --": nil, "\x00\xff": nil,
+	} {
+		equal(t, text, listed(t, s, Filter{Text: text}), want)
+	}
+	equal(t, "a word is no level", listed(t, s, Filter{Level: scoring.High}), []int64{1})
+
+	page, err := s.List(t.Context(), admin, Filter{}, 0, 1)
+	must(t, err)
+	equal(t, "first page", []int64{page.Records[0].ID, int64(page.Total), page.Next}, []int64{2, 2, 2})
+	page, err = s.List(t.Context(), admin, Filter{}, page.Next, 1)
+	must(t, err)
+	equal(t, "last page", []int64{page.Records[0].ID, page.Next}, []int64{1, 0})
+}
+
+func testQueue(t *testing.T, open opener) {
+	s := open()
+	for _, m := range []struct {
+		campaign, score int
+		level           scoring.Level
+	}{{1, 95, scoring.High}, {2, 55, scoring.Medium}, {1, 95, scoring.High}, {1, 70, scoring.Medium}, {1, 95, scoring.High}} {
+		r := sample(m.campaign)
+		r.Score, r.Level = m.score, m.level
+		add(t, s, r)
+	}
+	equal(t, "queue", queued(t, s, Filter{}), [][2]int{{2, 1}, {4, 1}, {5, 3}})
+
+	wrong := false
+	d, err := s.Label(t.Context(), admin, 3, Feedback{Correct: &wrong, Copies: true})
+	must(t, err)
+	equal(t, "decision", d, Decision{Legit, 3})
+	equal(t, "the copy at another level stays", queued(t, s, Filter{}), [][2]int{{2, 1}, {4, 1}})
+
+	d, err = s.Label(t.Context(), admin, 1, Feedback{Label: Phish, Copies: true})
+	must(t, err)
+	equal(t, "changed decision", d, Decision{Phish, 3})
+	counts, err := s.Counts(t.Context(), DayOf(now))
+	must(t, err)
+	equal(t, "label totals", counts, Counts{
+		LabelKey(DayOf(now), FromMilter, scoring.High, Phish): 3, LabelKey(DayOf(now), FromMilter, scoring.High, Legit): 0,
+	})
+	top, err := s.TopSenders(t.Context(), admin, DayOf(now), 5)
+	must(t, err)
+	equal(t, "top senders", top, []Tally{{"sender.example", 5}})
+}
+
+func testForgedCopy(t *testing.T, open opener) {
+	s, forged := open(), sample(1)
+	forged.Evidence.Sender = "5ender.example"
+	add(t, s, sample(1), forged, sample(1))
+	d, err := s.Label(t.Context(), admin, 3, Feedback{Label: Legit, Copies: true})
+	must(t, err)
+	equal(t, "decision", d, Decision{Legit, 2})
+	equal(t, "queue", queued(t, s, Filter{}), [][2]int{{2, 1}})
+}
+
+// queued returns the id and number of copies of the queue's first groups.
+func queued(t testing.TB, s *Store, f Filter) (groups [][2]int) {
+	t.Helper()
+	page, err := s.Queue(t.Context(), admin, f, 0, 100)
+	must(t, err)
+	for _, g := range page.Groups {
+		groups = append(groups, [2]int{int(g.ID), g.Copies})
+	}
+	return groups
+}
+
+func testBadFeedback(t *testing.T, open opener) {
+	s, yes := open(), true
+	add(t, s, sample(1))
+	for _, f := range []Feedback{{}, {Label: "spam"}, {Label: Legit, Correct: &yes}, {Label: Phish, Note: strings.Repeat("é", MaxNote+1)}} {
+		if _, err := s.Label(t.Context(), admin, 1, f); !errors.As(err, new(InputError)) {
+			t.Errorf("label %q: got %v", f.Label, err)
+		}
+	}
+	if err := s.Upload(t.Context(), admin, sample(2), Feedback{Label: "spam"}); err == nil {
+		t.Error("an upload with a bad label was accepted")
+	}
+	equal(t, "nothing changed", listed(t, s, Filter{Status: Open}), []int64{1})
+}
+
+func testAuditor(t *testing.T, open opener) {
+	s := open()
+	add(t, s, sample(1), sample(2))
+	_, err := s.Label(t.Context(), admin, 1, Feedback{Label: Phish, Note: "it says verify"})
+	must(t, err)
+
+	one, _, err := s.Get(t.Context(), auditor, 1)
+	must(t, err)
+	list, err := s.List(t.Context(), auditor, Filter{}, 0, 10)
+	must(t, err)
+	queue, err := s.Queue(t.Context(), auditor, Filter{}, 0, 10)
+	must(t, err)
+	top, err := s.TopSenders(t.Context(), auditor, 0, 10)
+	must(t, err)
+	log, err := s.Actions(t.Context(), 0, 10)
+	must(t, err)
+	seen, err := json.Marshal([]any{one, list, queue, top, log})
+	must(t, err)
+	for _, content := range []string{"mailbox", "verify", "collector", ".example", "notice"} {
+		if strings.Contains(strings.ToLower(string(seen)), content) {
+			t.Errorf("an auditor sees %q in %s", content, seen)
+		}
+	}
+	equal(t, "verdict", []any{one.Score, one.Reasons[0].Weight, one.Label, len(queue.Groups)}, []any{93, 1.9, Phish, 1})
+
+	_, err = s.List(t.Context(), auditor, Filter{Text: "mailbox"}, 0, 10)
+	equal(t, "search", err, ErrForbidden)
+	_, err = s.Queue(t.Context(), auditor, Filter{Text: "mailbox"}, 0, 10)
+	equal(t, "search of the queue", err, ErrForbidden)
+}
+
+func testErase(t *testing.T, open opener) {
+	s, from, replyTo, to, other := open(), sample(1), sample(2), sample(3), sample(4)
+	from.From, replyTo.ReplyTo, to.Envelope = "one@corp.example", "one@corp.example", []string{"x@y.test", "<ONE@corp.example>"}
+	other.From = "someone@corp.example"
+	add(t, s, from, replyTo, to, other)
+	for _, bad := range []string{"", "corp.example", "@corp.example", "a@b.test, c@d.test", "One <one@corp.example>"} {
+		if _, err := s.Erase(t.Context(), admin, bad); !errors.As(err, new(InputError)) {
+			t.Errorf("erasing %q: got %v", bad, err)
+		}
+	}
+	n, err := s.Erase(t.Context(), admin, " One@Corp.example\r\n")
+	must(t, err)
+	equal(t, "erased", n, 3)
+	equal(t, "left", listed(t, s, Filter{}), []int64{4})
+}
+
+func testExpire(t *testing.T, open opener) {
+	const day = 24 * time.Hour
+	s, counts := open(), Counts{}
+	var records []*Record
+	for i, age := range []time.Duration{366 * day, 364 * day, 31 * day, 29 * day} {
+		r := sample(i)
+		r.Time = now.Add(-age)
+		counts.Count(r.Time, &r.Verdict)
+		records = append(records, r)
+	}
+	must(t, s.Add(t.Context(), records, counts))
+	for _, id := range []int64{1, 2} {
+		_, err := s.Label(t.Context(), admin, id, Feedback{Label: Legit})
+		must(t, err)
+	}
+	keep := Retention{Unreviewed: 30 * day, Reviewed: 365 * day, Log: 30 * day}
+	n, err := s.Expire(t.Context(), keep, now)
+	must(t, err)
+	equal(t, "expired", n, 2)
+	equal(t, "left", listed(t, s, Filter{}), []int64{4, 2})
+	counts, err = s.Counts(t.Context(), 0)
+	must(t, err)
+	equal(t, "totals of the one recent message", len(counts), 4)
+
+	_, err = s.Expire(t.Context(), keep, time.Now().Add(1000*day))
+	must(t, err)
+	equal(t, "log", verbs(t, s), []string{"expire"})
+}
+
+func verbs(t *testing.T, s *Store) (verbs []string) {
+	page, err := s.Actions(t.Context(), 0, 100)
+	must(t, err)
+	for _, a := range slices.Backward(page.Actions) {
+		verbs = append(verbs, a.Verb)
+	}
+	return verbs
+}
+
+func testActionLog(t *testing.T, open opener) {
+	s, ctx := open(), t.Context()
+	must(t, s.Upload(ctx, admin, sample(1), Feedback{Label: Phish}))
+	add(t, s, sample(2))
+	listed(t, s, Filter{})
+	queued(t, s, Filter{})
+	_, _, err := s.Get(ctx, admin, 1)
+	must(t, err)
+	must(t, s.Export(ctx, admin, Filter{}, func(Record) error { return nil }))
+	must(t, s.Delete(ctx, admin, 1))
+	_, err = s.Erase(ctx, admin, "desk@sender.example")
+	must(t, err)
+	equal(t, "verbs", verbs(t, s), []string{"upload", "label", "list", "list", "view", "export", "delete", "erase"})
+
+	page, err := s.Actions(ctx, 4, 1)
+	must(t, err)
+	got := page.Actions[0]
+	equal(t, "page", page, ActionPage{[]Action{{3, got.Time, "admin", "192.0.2.1", "list", 0, "2 messages: 2, 1"}}, 3})
+}
+
+func testAccounts(t *testing.T, open opener) {
+	s, ctx := open(), t.Context()
+	must(t, s.AddUser(ctx, admin, "One", Reviewer, "first password"))
+	must(t, s.AddUser(ctx, admin, "robot", Auditor, ""))
+	for _, err := range []error{
+		s.AddUser(ctx, admin, "ONE", Admin, ""), s.AddUser(ctx, admin, "a b", Admin, ""),
+		s.AddUser(ctx, admin, "two", "root", ""), s.AddUser(ctx, admin, "two", Admin, "short"),
+	} {
+		if !errors.As(err, new(InputError)) {
+			t.Errorf("a bad account: got %v", err)
+		}
+	}
+	for name, password := range map[string]string{"one": "wrong", "robot": "", "typed password": "x"} {
+		_, err := s.SignIn(ctx, name, password, "")
+		equal(t, name, err, ErrBadSignIn)
+	}
+
+	works := func(kind SecretKind, secret string) bool {
+		who, err := s.Identify(ctx, kind, secret)
+		return err == nil && who == Actor{Name: "one", Role: Reviewer}
+	}
+	session, err := s.SignIn(ctx, "ONE", "first password", "")
+	must(t, err)
+	token, err := s.NewToken(ctx, admin, "one")
+	must(t, err)
+	equal(t, "each as its own kind only", []bool{works(Session, session), works(Token, token), works(Token, session), works(Session, token)},
+		[]bool{true, true, false, false})
+	users, err := s.Users(ctx)
+	must(t, err)
+	equal(t, "users", users, []User{{"one", Reviewer, true, 1, users[0].Created}, {"robot", Auditor, false, 0, users[1].Created}})
+
+	must(t, s.SetPassword(ctx, admin, "one", "second password"))
+	equal(t, "after a new password", []bool{works(Session, session), works(Token, token)}, []bool{false, true})
+	must(t, s.Revoke(ctx, admin, "one"))
+	equal(t, "after revocation", works(Token, token), false)
+
+	session, err = s.SignIn(ctx, "one", "second password", "")
+	must(t, err)
+	must(t, s.write(ctx, func(t *tx) error { return t.exec(`UPDATE secrets SET expires = $1`, time.Now().UnixMilli()-1) }))
+	equal(t, "after expiry", works(Session, session), false)
+
+	token, err = s.NewToken(ctx, admin, "one")
+	must(t, err)
+	must(t, s.RemoveUser(ctx, admin, "one"))
+	must(t, s.AddUser(ctx, admin, "one", Reviewer, ""))
+	equal(t, "for a new account of the same name", works(Token, token), false)
+	if _, err := s.NewToken(ctx, admin, "nobody"); !errors.Is(err, ErrNotFound) {
+		t.Errorf("a token for nobody: got %v", err)
+	}
+}
+
+// Three gateways start on an empty database at once, and fill a segment between them.
+func testShared(t *testing.T, open opener) {
+	const gateways, batches, size = 3, 10, 150
+	var wg sync.WaitGroup
+	for range gateways {
+		s := open()
+		wg.Go(func() {
+			for range batches {
+				records, counts := make([]*Record, size), Counts{}
+				for i := range records {
+					records[i] = sample(i % 2)
+					counts.Count(now, &records[i].Verdict)
+				}
+				if err := s.Add(t.Context(), records, counts); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	wg.Wait()
+
+	const total = gateways * batches * size
+	s := open()
+	equal(t, "queue", queued(t, s, Filter{Text: "mailbox"}), [][2]int{{total, total / 2}, {total - 1, total / 2}})
+	counts, err := s.Counts(t.Context(), 0)
+	must(t, err)
+	equal(t, "total", counts[CountKey{DayOf(now), ByLevel, "high"}], total)
+}
+
+func testNewerSchema(t *testing.T, open opener) {
+	must(t, open().write(t.Context(), func(t *tx) error { return t.exec(`INSERT INTO migrations VALUES (999)`) }))
+	if err := open().Ping(t.Context()); err == nil || !strings.Contains(err.Error(), "upgrade") {
+		t.Errorf("got %v", err)
+	}
+}
