@@ -1,16 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
-	"os"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"phishmark/config"
 	"phishmark/models"
@@ -87,9 +81,7 @@ func (e evaluation) measure(cmd *cobra.Command, cfg *config.Config, site scoring
 	if err != nil {
 		return err
 	}
-	bar := progressbar.NewOptions(-1, progressbar.OptionSetDescription("Scoring"), progressbar.OptionShowCount(),
-		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	bar := progress("Scoring", -1)
 	outcomes, err := evaluate.Run(cmd.Context(), scorer, m, paths, corpus.Options{Columns: e.columns, Progress: func() { _ = bar.Add(1) }})
 	_ = bar.Finish()
 	if err != nil {
@@ -104,15 +96,7 @@ func (e evaluation) measure(cmd *cobra.Command, cfg *config.Config, site scoring
 	if err := write(cmd.OutOrStdout()); err != nil || e.html == "" {
 		return err
 	}
-	var page bytes.Buffer
-	if err := report.WriteHTML(&page); err != nil {
-		return err
-	}
-	// Only the owner may read it, since it quotes subjects.
-	if err := os.WriteFile(e.html, page.Bytes(), 0o600); err != nil {
-		return fmt.Errorf("writing the report: %w", err)
-	}
-	return nil
+	return writeReport(e.html, report.WriteHTML)
 }
 
 func (e evaluation) crossValidate(cmd *cobra.Command, site scoring.Site, paths []string) error {

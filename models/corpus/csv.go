@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"phishmark/scoring"
 )
 
@@ -60,16 +62,30 @@ func ReadCSV(r io.Reader, columns Columns) ([]Row, error) {
 	}
 	rows := make([]Row, len(records))
 	dates := make([]string, len(records))
+	sources, themes := spellings{}, spellings{}
 	for i, record := range records {
 		if rows[i], err = columns.row(record); err != nil {
 			return nil, fmt.Errorf("line %d: %w", record.Line, err)
 		}
+		rows[i].Source, rows[i].Theme = sources.first(rows[i].Source), themes.first(rows[i].Theme)
 		dates[i] = columns.get(record, "date")
 	}
 	for i, t := range parseDates(dates) {
 		rows[i].Time = t
 	}
 	return rows, nil
+}
+
+// spellings holds the first spelling of each name in a column. A source typed
+// in two ways would otherwise be held out only in part.
+type spellings map[string]string
+
+func (s spellings) first(name string) string {
+	key := strings.TrimRight(strings.ToLower(norm.NFKC.String(name)), ".")
+	if _, ok := s[key]; !ok {
+		s[key] = name
+	}
+	return s[key]
 }
 
 // resolve checks the named columns against a table, and adds the usual ones.

@@ -61,6 +61,13 @@ func TestNamedColumns(t *testing.T) {
 	}
 }
 
+func TestMissingValuesAndSpellings(t *testing.T) {
+	rows, err := ReadCSV(strings.NewReader("body,source,sender,has_link\na,Desk,NA,NA\nNA,NA,NA,NA\nb,DESK.,,\n"), nil)
+	if err != nil || len(rows) != 2 || rows[0].Sender != "" || rows[0].Cues != nil || rows[1].Source != "Desk" {
+		t.Errorf("got %+v, %v", rows, err)
+	}
+}
+
 func TestCSVErrors(t *testing.T) {
 	for data, want := range map[string]string{
 		"":                         "no header row",
@@ -85,6 +92,7 @@ func TestDates(t *testing.T) {
 		"2.6.2025 10:00":                                  "2025-06-02",
 		"2025-06-02T23:00:00-02:00":                       "2025-06-03",
 		"Mon, 2 Jun 2025 10:00:00 +0000":                  "2025-06-02",
+		"45810.5":                                         "2025-06-02",
 		"soon":                                            "0001-01-01",
 	} {
 		if got := parseDates(strings.Split(column, "|"))[0].Format("2006-01-02"); got != want {

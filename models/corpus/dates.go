@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"net/mail"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -39,6 +40,10 @@ func parseDate(cell, slashed string) time.Time {
 	}
 	if t, err := mail.ParseDate(cell); err == nil {
 		return t.UTC()
+	}
+	// A spreadsheet may save a date as the days since 30 December 1899.
+	if days, err := strconv.ParseFloat(cell, 64); err == nil && days > 30000 && days < 73000 {
+		return time.Date(1899, 12, 30, 0, 0, int(days*24*60*60), 0, time.UTC)
 	}
 	cell = strings.ToUpper(strings.Join(strings.Fields(strings.ReplaceAll(cell, ",", " ")), " "))
 	for _, day := range []string{slashed, "2006-1-2", "2006/1/2", "2.1.2006", "2 Jan 2006", "Jan 2 2006", "2 January 2006", "January 2 2006"} {

@@ -21,10 +21,11 @@ type Record struct {
 	cells  []string
 }
 
-// Get returns the cell in a column, or "" if there is none. Letter case, spaces,
-// hyphens and underscores in column names don't matter.
+// Get returns the cell in a column, or "" if there is none or it is NA, which is
+// how R writes a missing value. Letter case, spaces, hyphens and underscores in
+// column names don't matter.
 func (r Record) Get(column string) string {
-	if i, ok := r.header[columnKey(column)]; ok && i < len(r.cells) {
+	if i, ok := r.header[columnKey(column)]; ok && i < len(r.cells) && !missing(r.cells[i]) {
 		return strings.TrimSpace(r.cells[i])
 	}
 	return ""
@@ -85,8 +86,13 @@ func readRecords(r io.Reader, keys []string) ([]Record, error) {
 	}
 }
 
+func missing(cell string) bool {
+	cell = strings.TrimSpace(cell)
+	return cell == "" || cell == "NA"
+}
+
 func blank(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+	return !slices.ContainsFunc(cells, func(cell string) bool { return !missing(cell) })
 }
 
 // findHeader finds the delimiter and the header row, which may be below a

@@ -25,7 +25,7 @@ func featureSets(samples []Sample) []featureSet {
 		newBlock(samples, contrast, func(s Sample) []string { return wordsAndPairs(s.text()) }),
 		newBlock(samples, plain, func(s Sample) []string { return s.Marks }),
 	}}
-	if slices.ContainsFunc(samples, func(s Sample) bool { return s.Cues == nil }) {
+	if !slices.ContainsFunc(samples, func(s Sample) bool { return s.Cues != nil }) {
 		return []featureSet{{"text", []block{text}}, full}
 	}
 	cues := newBlock(samples, plain, annotatedCues)
@@ -48,6 +48,9 @@ func wordsAndPairs(text string) []string {
 }
 
 func annotatedCues(s Sample) (names []string) {
+	if s.Cues == nil {
+		return []string{"not annotated"}
+	}
 	for i, present := range corpus.CueValues(*s.Cues) {
 		if present {
 			names = append(names, corpus.CueNames[i])
