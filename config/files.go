@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 
@@ -55,8 +54,9 @@ func (c *Config) PseudonymKey() ([]byte, error) {
 	if path == "" {
 		return nil, nil
 	}
-	key, err := os.ReadFile(path)
-	if key = bytes.TrimSpace(key); err == nil && len(key) < minKeyBytes {
+	file, err := os.ReadFile(path)
+	key := []byte(SecretLine(file))
+	if err == nil && len(key) < minKeyBytes {
 		err = fmt.Errorf("%s holds fewer than %d characters", path, minKeyBytes)
 	}
 	if err != nil {

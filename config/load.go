@@ -39,6 +39,9 @@ func parse(path string, text []byte) (*Config, error) {
 	}
 	c := Default()
 	c.source = newSource(path, text)
+	if err := errors.Join(c.source.misfits...); err != nil {
+		return nil, err
+	}
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(c); err != nil {
 		return nil, c.source.explain(err)
 	}

@@ -14,11 +14,13 @@ import (
 type source struct {
 	path  string
 	lines map[string]int // by key, such as "dns.timeout" or "people[1].addresses[0]"
+
+	misfits []error // values of the wrong kind
 }
 
 // newSource indexes text up to its first syntax error, which the decoder reports.
 func newSource(path string, text []byte) source {
-	s := source{path, map[string]int{}}
+	s := source{path: path, lines: map[string]int{}}
 	var p unstable.Parser
 	p.Reset(text)
 	table, entries := "", map[string]int{}
@@ -26,10 +28,13 @@ func newSource(path string, text []byte) source {
 		switch n := p.Expression(); n.Kind {
 		case unstable.Table:
 			table = s.addKey(&p, "", n)
+			s.addKind(table, n.Kind)
 		case unstable.ArrayTable:
 			name := s.addKey(&p, "", n)
 			table = item(name, entries[name])
 			s.lines[table] = s.lines[name]
+			s.addKind(name, unstable.Array)
+			s.addKind(table, unstable.Table)
 			entries[name]++
 		case unstable.KeyValue:
 			s.addValue(&p, s.addKey(&p, table, n), n.Value())
@@ -39,7 +44,7 @@ func newSource(path string, text []byte) source {
 }
 
 // addKey notes the line of n's dotted key below parent, and returns the whole key.
-func (s source) addKey(p *unstable.Parser, parent string, n *unstable.Node) string {
+func (s *source) addKey(p *unstable.Parser, parent string, n *unstable.Node) string {
 	key := parent
 	for part := n.Key(); part.Next(); {
 		// The decoder ignores letter case in keys.
@@ -49,10 +54,11 @@ func (s source) addKey(p *unstable.Parser, parent string, n *unstable.Node) stri
 	return key
 }
 
-func (s source) addValue(p *unstable.Parser, key string, n *unstable.Node) {
+func (s *source) addValue(p *unstable.Parser, key string, n *unstable.Node) {
 	if n.Raw.Length > 0 {
 		s.lines[key] = p.Shape(n.Raw).Start.Line
 	}
+	s.addKind(key, n.Kind)
 	for i, child := 0, n.Children(); child.Next(); i++ {
 		switch c := child.Node(); n.Kind {
 		case unstable.Array:
@@ -63,12 +69,18 @@ func (s source) addValue(p *unstable.Parser, key string, n *unstable.Node) {
 	}
 }
 
+func (s *source) addKind(key string, kind unstable.Kind) {
+	if err := checkKind(key, kind); err != nil {
+		s.misfits = append(s.misfits, s.errorAt(key, err))
+	}
+}
+
 func item(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i) }
 
 var itemNumber = regexp.MustCompile(`\[\d+\]`)
 
 // errorAt places err at key or, if the file leaves that out, at what encloses it.
-func (s source) errorAt(key string, err error) error {
+func (s *source) errorAt(key string, err error) error {
 	name := itemNumber.ReplaceAllString(key, "")
 	for ; key != ""; key = key[:max(0, strings.LastIndexAny(key, ".["))] {
 		if line, ok := s.lines[key]; ok {
@@ -79,7 +91,7 @@ func (s source) errorAt(key string, err error) error {
 }
 
 // explain puts the file, line and key in front of a decoder's error.
-func (s source) explain(err error) error {
+func (s *source) explain(err error) error {
 	at := func(e *toml.DecodeError, problem string) error {
 		line, _ := e.Position()
 		if key := e.Key(); len(key) > 0 {

@@ -9,9 +9,6 @@ import (
 	"time"
 )
 
-// These types are structs so that the decoder cannot fill them from a bare
-// number: a time-out of 3 would be three nanoseconds.
-
 // Duration is a positive length of time, written like "1.5s".
 type Duration struct{ time.Duration }
 
@@ -38,7 +35,7 @@ func (m FileMode) MarshalText() ([]byte, error) {
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (m *FileMode) UnmarshalText(text []byte) error {
-	v, err := strconv.ParseUint(strings.TrimPrefix(string(text), "0o"), 8, 9)
+	v, err := strconv.ParseUint(string(text), 8, 9)
 	if err != nil {
 		return fmt.Errorf(`%q is not an octal mode such as "0660"`, text)
 	}

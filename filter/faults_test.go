@@ -1,0 +1,200 @@
+package filter
+
+import (
+	"context"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"phishmark/config"
+	"phishmark/filter/client"
+)
+
+func TestPanicInEachStage(t *testing.T) {
+	for stage, want := range map[string]string{
+		"origin": "unscored/panic", "read": "unscored/panic", "judge": "unscored/panic",
+		"check": "low", "record": "low",
+	} {
+		var fired atomic.Bool
+		f := start(t, func(_ *Settings, s *stages) {
+			s.hook = func(_ context.Context, at string) {
+				if at == stage && !fired.Swap(true) {
+					panic("a bug")
+				}
+			}
+		})
+		message := []string{"M<>\x00", "LX-Phish-Flag\x00 NO\x00", "N", "Bbody", "E"}
+		replies := codes(finish(f.dial(offerAll), packets(append(message, message...)...)))
+		if got := f.audited(); got != want+" low" || f.faults(FaultPanic) != 1 || strings.Count(replies, "miiii") != 2 {
+			t.Errorf("a panic in %s: logged %s and %d faults, replied %s", stage, got, f.faults(FaultPanic), replies)
+		}
+	}
+}
+
+// blocking starts a server whose readings wait for hook.
+func blocking(t *testing.T, deadline time.Duration, hook func(context.Context)) *fixture {
+	return start(t, func(settings *Settings, s *stages) {
+		settings.Limits.Deadline.Duration = deadline
+		s.hook = func(ctx context.Context, at string) {
+			if at == "read" {
+				hook(ctx)
+			}
+		}
+	})
+}
+
+func TestDeadlineMarksWithWhatIsKnown(t *testing.T) {
+	f := blocking(t, 300*time.Millisecond, func(ctx context.Context) { <-ctx.Done() })
+	f.mark(outsider, "low")
+	if f.faults(FaultDeadline) != 1 {
+		t.Error(f.log.All())
+	}
+}
+
+func TestReadingsThatDoNotStop(t *testing.T) {
+	release := make(chan struct{})
+	f := blocking(t, 300*time.Millisecond, func(context.Context) { <-release })
+	var wg sync.WaitGroup
+	for range cap(f.server.slots) {
+		wg.Go(func() { f.mark(outsider, "unscored") })
+	}
+	wg.Wait()
+	f.mark(outsider, "unscored")
+	if f.faults(FaultDeadline) == 0 || f.faults(FaultOverload) == 0 || f.server.BufferedBytes() == 0 {
+		t.Errorf("%d bytes are still held, after %v", f.server.BufferedBytes(), f.log.All())
+	}
+	close(release)
+	f.mark(outsider, "low")
+}
+
+func TestTheLargestIsShed(t *testing.T) {
+	f := start(t, func(s *Settings, _ *stages) { s.Limits.MemoryMB = 1 })
+	upload := func(chunks int) *net.TCPConn {
+		before := f.server.BufferedBytes()
+		c := f.dial(offerAll, "LX-Phish-Flag\x00 NO\x00", "N")
+		for range chunks {
+			_, err := c.Write(packets("B" + strings.Repeat("x", 60<<10)))
+			check(t, err)
+		}
+		eventually(t, "the upload", func() bool { return f.server.BufferedBytes()-before == int64(chunks)<<16 })
+		return c
+	}
+	sessions := []*net.TCPConn{upload(4), upload(8), upload(4)}
+	f.mark(outsider, "low")
+	for _, c := range sessions {
+		if replies := codes(finish(c, packets("Bmore", "E"))); !strings.HasPrefix(replies, "Omiiii") {
+			t.Errorf("replied %s", replies)
+		}
+	}
+	if got := f.audited(); got != "low low unscored/overload low" {
+		t.Errorf("audit lines: %s", got)
+	}
+}
+
+func TestBuffersStayApartUnderPressure(t *testing.T) {
+	const limit = 3 << 20
+	g := budget{limit: limit}
+	var wg sync.WaitGroup
+	var kept atomic.Int32
+	for i := range 16 {
+		wg.Go(func() {
+			chunk := strings.Repeat(string(rune('a'+i)), 50_000)
+			for chunks := range 25 {
+				b := buffer{budget: &g}
+				for range chunks {
+					b.write([]byte(chunk))
+				}
+				data, ok := b.seal()
+				kept.Add(int32(btoi(ok)))
+				if ok && string(data) != strings.Repeat(chunk, chunks) || g.inUse() > limit {
+					t.Errorf("%d bytes of %d chunks, with %d in use", len(data), chunks, g.inUse())
+				}
+				b.release()
+			}
+		})
+	}
+	wg.Wait()
+	if g.inUse() != 0 || kept.Load() == 0 {
+		t.Errorf("%d bytes in use at the end, %d buffers kept", g.inUse(), kept.Load())
+	}
+}
+
+func TestConnectionLimit(t *testing.T) {
+	f := start(t, func(s *Settings, _ *stages) { s.Limits.Connections = 1 })
+	await := func(n int) { eventually(t, "connections", func() bool { return f.server.Connections() == n }) }
+	first := f.dial(offerAll)
+	await(1)
+	f.mark(outsider, "unscored")
+	await(1)
+	second := f.dial(offerAll)
+	await(2)
+	if _, err := client.Send(t.Context(), f.addr, outsider, []byte(note)); err == nil {
+		t.Error("a connection past twice the limit was served")
+	}
+	first.Close()
+	second.Close()
+	await(0)
+	f.mark(outsider, "low")
+}
+
+func TestBadPeers(t *testing.T) {
+	f := start(t, func(s *Settings, _ *stages) { s.Limits.StallTimeout.Duration = 100 * time.Millisecond })
+	idle := f.dial(offerAll, "M<>\x00")
+	bad := [][]string{{}, {offerAll, "Bstalled"}, {"Oshort"}, {offerAll, "Chost\x004"}, {offerAll, "Z"}}
+	for _, session := range bad {
+		f.dial(session...)
+	}
+	eventually(t, "a fault for each", func() bool { return f.faults(FaultPeer) == len(bad) })
+	if replies := codes(finish(idle, packets("E"))); !strings.HasSuffix(replies, "iiiiic") {
+		t.Errorf("a session that was only idle got %s", replies)
+	}
+}
+
+func TestDrain(t *testing.T) {
+	f := start(t, func(s *Settings, _ *stages) { s.Limits.DrainTimeout.Duration = 2 * time.Second })
+	f.dial(offerAll)
+	f.dial(offerAll, "M<never@a.test>\x00")
+	busy := f.dial(offerAll, "M<>\x00", "N")
+	eventually(t, "the sessions", func() bool { return f.server.BufferedBytes() > 0 && f.server.Connections() == 3 })
+	check(t, f.server.Healthy())
+
+	go f.stop()
+	eventually(t, "the idle connection to be closed", func() bool { return f.server.Connections() < 3 })
+	if f.server.Healthy() == nil {
+		t.Error("healthy while draining")
+	}
+	finish(busy, packets("E"))
+	if got := f.audited(); got != "low" || f.server.Connections() != 0 {
+		t.Errorf("audit lines %q, and %d connections left", got, f.server.Connections())
+	}
+}
+
+func TestListenOnUnixSocket(t *testing.T) {
+	addr := config.Address{Network: "unix", Addr: filepath.Join(t.TempDir(), "s")}
+	socket := config.Socket{Mode: config.FileMode{FileMode: 0o606}}
+	refused := func(socket config.Socket, want string) {
+		t.Helper()
+		if _, err := Listen(addr, socket); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	check(t, os.WriteFile(addr.Addr, nil, 0o600))
+	refused(socket, "not a socket")
+	check(t, os.Remove(addr.Addr))
+	refused(config.Socket{Owner: ":no-such-group"}, "no group")
+	for range 2 { // the second finds the first one's socket
+		ln, err := Listen(addr, socket)
+		check(t, err)
+		refused(socket, "another process")
+		if info, err := os.Stat(addr.Addr); err != nil || info.Mode().Perm() != 0o606 {
+			t.Errorf("the socket is %v, %v", info, err)
+		}
+		ln.(*net.UnixListener).SetUnlinkOnClose(false)
+		ln.Close()
+	}
+}
