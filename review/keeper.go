@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	// maxWaiting bounds the records that wait in memory for the database.
-	maxWaiting = 8192
+	// maxWaiting bounds the bytes of the records that wait for the database. As
+	// many again may be in the batch that is being written.
+	maxWaiting = 32 << 20
 
 	// batchSize records are written without waiting for the next flushEvery.
 	batchSize  = 512
@@ -49,7 +50,14 @@ type Keeper struct {
 
 type batch struct {
 	records []*store.Record
+	bytes   int
 	counts  store.Counts
+}
+
+// size is roughly the memory that a record takes.
+func size(r *store.Record) int {
+	const fixed, item = 2 << 10, 128
+	return fixed + len(r.Evidence.Text) + item*(len(r.Links)+len(r.Attachments)+len(r.Envelope))
 }
 
 // Keep starts a keeper. It does not wait for the database.
@@ -100,9 +108,10 @@ func (k *Keeper) Offer(m *Scored) {
 	k.waiting.counts.Count(m.Time, &m.Verdict)
 	switch {
 	case r == nil:
-	case len(k.waiting.records) >= maxWaiting:
+	case k.waiting.bytes >= maxWaiting:
 		k.metrics.dropped.WithLabelValues(queueFull).Inc()
 	default:
+		k.waiting.bytes += size(r)
 		if k.waiting.records = append(k.waiting.records, r); len(k.waiting.records) == batchSize {
 			signal(k.wake)
 		}

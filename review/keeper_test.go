@@ -109,16 +109,18 @@ func TestLockedDatabase(t *testing.T) {
 
 	k := Keep(db, config.Default().Review, registry, zap.NewNop())
 	defer k.Close()
-	const offered = 2*maxWaiting + 100
+	m, large := scored(scoring.High), scoring.Digest{Links: make([]scoring.DigestLink, 2000)}
+	m.Digest = func() scoring.Digest { return large }
+	offered := 2*(maxWaiting/size(m.Record())+1) + 100
 	for range offered {
-		k.Offer(scored(scoring.High))
+		k.Offer(m)
 	}
 	dropped := metric(t, registry, "review_dropped_total")
 	if dropped < 100 {
 		t.Errorf("%v dropped", dropped)
 	}
 	must(t, lock.Rollback())
-	awaitMetric(t, registry, "review_stored_total", is(offered-dropped))
+	awaitMetric(t, registry, "review_stored_total", is(float64(offered)-dropped))
 }
 
 func TestAbsentDatabase(t *testing.T) {

@@ -53,10 +53,14 @@ func (s *reviewService) serveHTTP(cfg *config.Config, mux *http.ServeMux, scanne
 	network := web.Network{Loopback: s.server.Loopback(), Proxies: config.Prefixes(cfg.Review.TLSProxies)}
 	if !network.Loopback && !s.server.Encrypted() && len(network.Proxies) == 0 {
 		s.log.Warn("serving only /healthz and /metrics", zap.Error(web.ErrExposed))
+		mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, web.ErrExposed.Text, web.ErrExposed.Status)
+		})
+	} else {
+		site := web.NewSite(mux, s.store, network, s.log)
+		console.Register(mux, site, scanner)
+		api.Register(mux, site, scanner)
 	}
-	site := web.NewSite(mux, s.store, network, s.log)
-	console.Register(mux, site, scanner)
-	api.Register(mux, site, scanner)
 	s.server.Serve(mux, s.log)
 	s.log.Info("serving HTTP", zap.Stringer("address", s.server.Addr()), zap.Bool("tls", s.server.Encrypted()))
 }

@@ -116,7 +116,7 @@ func precision(s stats.Summary) chart.Bars {
 		}
 		bar := chart.Bar{
 			Label: "Precision of " + string(level), Value: share.Value(), Text: chart.Percent(share.Value()),
-			Tone: levelTones[level], Link: "/messages?status=incorrect&level=" + string(level),
+			Link: "/messages?status=incorrect&level=" + string(level),
 		}
 		if level == scoring.Low {
 			bar.Label = "Misses among sampled low mail"

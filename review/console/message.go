@@ -37,7 +37,7 @@ func (c *console) message(w http.ResponseWriter, r *http.Request, v web.Visit) e
 	view.Weights.Title = "Each reason's weight"
 	for _, reason := range record.Reasons {
 		bar := chart.Bar{
-			Label: signalTitle(reason.Code), Note: web.Visible(cmp.Or(reason.Text, string(reason.Code))),
+			Label: cmp.Or(web.Visible(reason.Text), signalTitle(reason.Code)), Note: string(reason.Code),
 			Value: reason.Weight, Text: fmt.Sprintf("%+.2f", reason.Weight), Tone: chart.Bad,
 		}
 		if reason.Weight < 0 {

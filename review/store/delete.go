@@ -32,19 +32,26 @@ func (s *Store) Erase(ctx context.Context, by Actor, address string) (n int, err
 	if local == "" || domain == "" || strings.ContainsAny(domain, " \t\r\n,;") || strings.LastIndexByte(local, '<') > 0 {
 		return 0, InputError("give one bare address, such as name@corp.example")
 	}
-	err = s.write(ctx, func(t *tx) error {
-		found, err := t.match(addressTerm(address))
+	// A large erasure takes several transactions, so that others can write between them.
+	const most = 10 * chunkSize
+	for more := true; more; {
+		var ids []int64
+		err := s.write(ctx, func(t *tx) error {
+			found, err := t.match(addressTerm(address))
+			if err != nil {
+				return err
+			}
+			ids = found.all()
+			ids, more = ids[max(0, len(ids)-most):], len(ids) > most
+			if err := t.inChunks(ids, t.remove); err != nil {
+				return err
+			}
+			return t.log(by, "erase", 0, messageCount(len(ids)))
+		})
 		if err != nil {
-			return err
+			return n, err
 		}
-		n = found.len()
-		if err := t.inChunks(found.all(), t.remove); err != nil {
-			return err
-		}
-		return t.log(by, "erase", 0, messageCount(n))
-	})
-	if err != nil {
-		return 0, err
+		n += len(ids)
 	}
 	return n, s.scrub(ctx)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"encoding/binary"
+	"iter"
 	"slices"
 
 	"phishmark/scoring"
@@ -45,15 +46,19 @@ func encodePostings(postings []posting) []byte {
 	return list
 }
 
-func appendPostings(postings []posting, list []byte) []posting {
-	var p posting
-	for {
-		step, size := binary.Uvarint(list)
-		if size <= 0 {
-			return postings
+func decodePostings(list []byte) iter.Seq[posting] {
+	return func(yield func(posting) bool) {
+		var p posting
+		for rest := list; len(rest) > 0; {
+			step, size := uint64(rest[0]), 1
+			if step >= 0x80 {
+				step, size = binary.Uvarint(rest)
+			}
+			if p += posting(step); size <= 0 || !yield(p) {
+				return
+			}
+			rest = rest[size:]
 		}
-		p += posting(step)
-		postings, list = append(postings, p), list[size:]
 	}
 }
 
@@ -143,7 +148,7 @@ func (t *tx) editSegment(segment int64, edits map[int64]map[posting]bool) error 
 		var bucket int64
 		var list sql.RawBytes
 		err := rows.Scan(&bucket, &list)
-		lists[bucket] = appendPostings(nil, list)
+		lists[bucket] = slices.Collect(decodePostings(list))
 		return err
 	}, `SELECT bucket, list FROM postings WHERE segment = $1 AND bucket IN `+idList(buckets), segment)
 	if err != nil {

@@ -8,19 +8,38 @@ import (
 	"slices"
 )
 
-// idSet is a set of message ids, with a bitmap for each segment.
-type idSet map[int64]*[segmentSize / 64]uint64
+// bitmap is a set of places in a segment.
+type bitmap [segmentSize / 64]uint64
+
+func (b *bitmap) add(place int)      { b[place/64] |= 1 << (place % 64) }
+func (b *bitmap) has(place int) bool { return b[place/64]&(1<<(place%64)) != 0 }
+
+// placesOf returns the places that an encoded list gives for one term.
+func placesOf(want term, list []byte) (places bitmap) {
+	for p := range decodePostings(list) {
+		if p.term() > want {
+			break
+		}
+		if p.term() == want {
+			places.add(p.place())
+		}
+	}
+	return places
+}
+
+// idSet is a set of message ids, by segment.
+type idSet map[int64]*bitmap
 
 func (s idSet) add(segment int64, place int) {
 	if s[segment] == nil {
-		s[segment] = new([segmentSize / 64]uint64)
+		s[segment] = new(bitmap)
 	}
-	s[segment][place/64] |= 1 << (place % 64)
+	s[segment].add(place)
 }
 
 func (s idSet) len() (n int) {
-	for _, bitmap := range s {
-		for _, word := range bitmap {
+	for _, places := range s {
+		for _, word := range places {
 			n += bits.OnesCount64(word)
 		}
 	}
@@ -31,9 +50,10 @@ func (s idSet) len() (n int) {
 func (s idSet) newest(before int64, limit int) []int64 {
 	var ids []int64
 	for _, segment := range slices.Backward(slices.Sorted(maps.Keys(s))) {
+		places := s[segment]
 		for place := segmentSize - 1; place >= 0 && len(ids) < limit; place-- {
 			id := segment*segmentSize + int64(place)
-			if id < before && s[segment][place/64]&(1<<(place%64)) != 0 {
+			if id < before && places.has(place) {
 				ids = append(ids, id)
 			}
 		}
@@ -63,10 +83,9 @@ func (t *tx) match(terms ...term) (idSet, error) {
 
 func (t *tx) matchSealed(terms []term) (idSet, error) {
 	var (
-		found    idSet // nil before the first term
-		segment  int64
-		list     sql.RawBytes
-		postings []posting
+		found   idSet // nil before the first term
+		segment int64
+		list    sql.RawBytes
 	)
 	for _, want := range terms {
 		narrowed := idSet{}
@@ -78,18 +97,12 @@ func (t *tx) matchSealed(terms []term) (idSet, error) {
 			if found != nil && earlier == nil {
 				return nil
 			}
-			var bitmap [segmentSize / 64]uint64
-			var hit bool
-			postings = appendPostings(postings[:0], list)
-			for _, p := range postings {
-				word, bit := p.place()/64, uint64(1)<<(p.place()%64)
-				if p.term() == want && (earlier == nil || earlier[word]&bit != 0) {
-					bitmap[word] |= bit
-					hit = true
-				}
+			has := placesOf(want, list)
+			for i := 0; earlier != nil && i < len(has); i++ {
+				has[i] &= earlier[i]
 			}
-			if hit {
-				narrowed[segment] = &bitmap
+			if has != (bitmap{}) {
+				narrowed[segment] = new(has)
 			}
 			return nil
 		}, `SELECT segment, list FROM postings WHERE bucket = $1`, want.bucket())

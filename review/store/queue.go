@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"math"
 	"slices"
@@ -13,7 +14,7 @@ import (
 )
 
 // QueueWindow is how many of the newest matches a filtered queue ranks.
-const QueueWindow = 5000
+const QueueWindow = 2000
 
 // groupKey identifies the copies that one decision covers. They must share a
 // level as well as a campaign: otherwise clearing a genuine notice would clear
@@ -86,14 +87,15 @@ func (s *Store) Queue(ctx context.Context, by Actor, f Filter, offset, limit int
 
 // rank groups and orders some unreviewed messages as the queue table does all.
 func (t *tx) rank(ids []int64, offset, limit int) ([]queueRow, error) {
-	records, err := collect(t, func(r *Record) []any { return []any{&r.ID, &r.Campaign, &r.Level, &r.Score} },
-		`SELECT id, campaign, level, score FROM messages WHERE id IN `+idList(ids)+` ORDER BY id`)
+	var r Record
+	groups := grouping{}
+	err := t.each(func(rows *sql.Rows) error {
+		err := rows.Scan(&r.ID, &r.Campaign, &r.Level, &r.Score)
+		groups.add(&r)
+		return err
+	}, `SELECT id, campaign, level, score FROM messages WHERE id IN `+idList(ids)+` ORDER BY id`)
 	if err != nil {
 		return nil, err
-	}
-	groups := grouping{}
-	for i := range records {
-		groups.add(&records[i])
 	}
 	rows := make([]queueRow, 0, len(groups))
 	for _, row := range groups {
@@ -105,12 +107,21 @@ func (t *tx) rank(ids []int64, offset, limit int) ([]queueRow, error) {
 	rows = rows[min(offset, len(rows)):min(offset+limit, len(rows))]
 
 	// A decision covers every copy, not only those that match.
-	for i := range rows {
-		if err := t.get(`SELECT copies FROM queue WHERE id = $1`, rows[i].key).Scan(&rows[i].copies); err != nil {
-			return nil, err
+	keys := make([]int64, len(rows))
+	for i, row := range rows {
+		keys[i] = row.key
+	}
+	whole, err := t.queueRows(keys)
+	for _, row := range whole {
+		if i := slices.Index(keys, row.key); i >= 0 {
+			rows[i].copies = row.copies
 		}
 	}
-	return rows, nil
+	return rows, err
+}
+
+func (t *tx) queueRows(keys []int64) ([]queueRow, error) {
+	return collect(t, (*queueRow).fields, `SELECT id, copies, newest, certainty FROM queue WHERE id IN `+idList(keys))
 }
 
 // grouping gathers records, given oldest first, by groupKey.
@@ -146,7 +157,7 @@ func (t *tx) dequeue(entries []entry) error {
 			}
 		}
 	}
-	rows, err := collect(t, (*queueRow).fields, `SELECT id, copies, newest, certainty FROM queue WHERE id IN `+idList(keys))
+	rows, err := t.queueRows(keys)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -120,7 +121,7 @@ func (t *tx) records(by Actor, ids []int64) ([]Record, error) {
 		if err != nil {
 			return err
 		}
-		if err = json.Unmarshal(detail, &r.Detail); err == nil && note != nil {
+		if err = json.Unmarshal(bytes.TrimSpace(detail), &r.Detail); err == nil && note != nil {
 			err = json.Unmarshal(note, &r.Note)
 		}
 		if err != nil {

@@ -60,7 +60,7 @@ func TestDeletedContentLeavesTheFiles(t *testing.T) {
 		r := sample(i)
 		mark := fmt.Sprintf("<mark%05d>", i)
 		r.From, r.Evidence.Sender = fmt.Sprintf("s%d@sender.example", random.IntN(senders)), mark
-		r.Evidence.Text = strings.Repeat(mark+" ", 1+random.IntN(1<<random.IntN(10)))
+		r.Evidence.Text = strings.Repeat(mark+" ", 1+random.IntN(1<<random.IntN(4)))
 		records[i] = r
 	}
 	add(t, s, records...)

@@ -3,11 +3,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -44,6 +46,7 @@ func Postgres(url, password string) (*Store, error) {
 	if password != "" {
 		cfg.Password = password
 	}
+	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, 10*time.Second)
 	// Queries that list ids are never repeated, so caching them only costs.
 	cfg.DefaultQueryExecMode = pgx.QueryExecModeExec
 	return newStore(stdlib.OpenDB(*cfg), stdlib.OpenDB(*cfg), ""), nil

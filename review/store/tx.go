@@ -146,7 +146,7 @@ func collect[T any](t *tx, fields func(*T) []any, query string, args ...any) ([]
 // idList writes ids for an IN clause. The two databases share no way to bind
 // a list.
 func idList(ids []int64) string {
-	list := []byte("(-1") // matches nothing, but the list may not be empty
+	list := []byte("(NULL") // matches nothing, but the list may not be empty
 	for _, id := range ids {
 		list = strconv.AppendInt(append(list, ','), id, 10)
 	}
