@@ -1,27 +1,43 @@
 // Package wording finds the phrases that lures rely on, in nine languages.
+//
+// The phrases are patterns of words, kept in one data file a language;
+// patterns/README.md explains their syntax. All languages are tried on every
+// text, so nothing depends on guessing which one it is in.
 package wording
 
-import "phishmark/scoring/words"
+import (
+	"cmp"
+	"slices"
+
+	"phishmark/scoring/words"
+)
 
 // Kind names a kind of phrase.
 type Kind string
+
+// The kinds of phrase.
+const (
+	Urgency       Kind = "Urgency"       // pressure to act now; not an ordinary due date
+	Threat        Kind = "Threat"        // loss of an account, access, pay or parcel; legal action
+	InfoRequest   Kind = "InfoRequest"   // give, enter, confirm or update personal or financial data
+	Secret        Kind = "Secret"        // an InfoRequest for a password, code, card or bank number, or the like
+	AccountAction Kind = "AccountAction" // verify, reactivate or keep an account or mailbox
+	PaymentChange Kind = "PaymentChange" // new bank details, gift cards, a wire outside the process
+	Bypass        Kind = "Bypass"        // secrecy, "don't call", "are you available?"
+	Callback      Kind = "Callback"      // ring this number about a charge
+	Prize         Kind = "Prize"         // a win, reward, airdrop or unexpected refund
+	Windfall      Kind = "Windfall"      // advance-fee fraud: inheritances, donations, loans
+	Delivery      Kind = "Delivery"      // a parcel is held until the reader acts
+	Document      Kind = "Document"      // a document, voicemail or held mail is waiting
+	RunContent    Kind = "RunContent"    // enable macros, run the attachment, unlock the archive
+	Extortion     Kind = "Extortion"     // "I recorded you; pay"
+)
 
 // Match is a phrase found in a text.
 type Match struct {
 	Kind       Kind
 	Start, End int // byte offsets in the text
 }
-
-// Greeting is how a message opens.
-type Greeting int
-
-// The kinds of greeting.
-const (
-	NoGreeting      Greeting = iota
-	GenericGreeting          // "Hello,", "Hi team,", "Dear customer"
-	AddressGreeting          // uses a mail address in place of a name
-	NamedGreeting
-)
 
 // Findings is what a text says.
 type Findings struct {
@@ -32,6 +48,33 @@ type Findings struct {
 	RoleMismatch bool    // that department has no business with what is requested
 }
 
+// Has reports whether the text has a phrase of any of the kinds.
+func (f Findings) Has(kinds ...Kind) bool {
+	return slices.ContainsFunc(f.Matches, func(m Match) bool { return slices.Contains(kinds, m.Kind) })
+}
+
 // Read examines masked text, whose first line is the subject. ws are its
 // words, and sender is the From display name and local part.
-func Read(text string, ws []words.Word, sender string) Findings { return Findings{} }
+func Read(text string, ws []words.Word, sender string) Findings {
+	t := tag(text, ws)
+	defer t.release()
+
+	f := Findings{Greeting: t.greeting(), SignatureAt: -1}
+	signOff := t.signOff()
+	if signOff >= 0 {
+		f.SignatureAt = int(ws[signOff].Start)
+	}
+	for _, p := range t.phrases {
+		m := Match{Kind(labelNames[p.label]), int(ws[p.start].Start), int(ws[p.end-1].End)}
+		f.Matches = append(f.Matches, m)
+		if p.label == infoRequest && t.topics(p)&secretTopics != 0 {
+			f.Matches = append(f.Matches, Match{Secret, m.Start, m.End})
+		}
+	}
+	slices.SortStableFunc(f.Matches, func(a, b Match) int { return cmp.Compare(a.Start, b.Start) })
+	if role := t.role(signOff, sender); role != nil {
+		f.Role = labelNames[role.label]
+		f.RoleMismatch = t.requests(role.notItsBusiness)
+	}
+	return f
+}
