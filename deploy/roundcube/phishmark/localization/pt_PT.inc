@@ -1,0 +1,8 @@
+<?php
+
+$labels = [
+    'high' => 'Esta mensagem é provavelmente phishing.',
+    'medium' => 'Esta mensagem pode ser phishing.',
+    'unscored' => 'Não foi possível verificar se esta mensagem é phishing.',
+    'help' => 'Saiba mais em $host',
+];
