@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	// largeReadings is how many large messages are read at once.
+	// How many ordinary and large messages are read at once, at most.
+	maxReadings   = 64
 	largeReadings = 2
 
 	// deadlineGrace is how long a reading has to wind up after its deadline.

@@ -39,12 +39,13 @@ type conn struct {
 }
 
 type buffers struct {
-	in  *bufio.Reader
-	out *bufio.Writer
+	in      *bufio.Reader
+	out     *bufio.Writer
+	scratch [4 << 10]byte // holds most header fields
 }
 
 var bufferPool = sync.Pool{New: func() any {
-	return &buffers{bufio.NewReaderSize(nil, 32<<10), bufio.NewWriterSize(nil, 2<<10)}
+	return &buffers{in: bufio.NewReaderSize(nil, 32<<10), out: bufio.NewWriterSize(nil, 2<<10)}
 }}
 
 // newConn wraps nc. Close calls ended, with what went wrong if anything did.

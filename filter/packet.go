@@ -36,6 +36,7 @@ func (c *conn) nextPacket() error {
 	if _, err := c.in.Peek(1); err != nil {
 		return err
 	}
+	inContent := c.midway
 	c.midway = true
 	head, err := c.in.Peek(packetHead)
 	if err != nil {
@@ -71,7 +72,8 @@ func (c *conn) nextPacket() error {
 	}
 	// Both MTAs hand over content only once they have all of it, so a long
 	// pause is normal anywhere else.
-	c.midway = code == milter.CodeHeader || code == milter.CodeEOH || code == milter.CodeBody
+	c.midway = code == milter.CodeHeader || code == milter.CodeEOH || code == milter.CodeBody ||
+		code == milter.CodeMacro && inContent
 	return err
 }
 
@@ -124,6 +126,16 @@ func (c *conn) negotiate(offer []byte) error {
 	reply = be.AppendUint32(reply, uint32(c.protocol))
 	_, err := c.Write(appendPacket(c.out.AvailableBuffer(), byte(milter.CodeOptNeg), reply))
 	return err
+}
+
+// editHeader asks the MTA to change or insert a field. The library's Modifier
+// would allocate 4 KB for each.
+func (c *conn) editHeader(action milter.ModifyActCode, index int, h header) {
+	data := binary.BigEndian.AppendUint32(c.scratch[:0], uint32(index))
+	data = append(append(data, h.name...), 0)
+	data = append(append(data, h.value...), 0)
+	// After a failed write, the connection ends at its next read.
+	_, _ = c.Write(appendPacket(c.out.AvailableBuffer(), byte(action), data))
 }
 
 func appendPacket(b []byte, code byte, data []byte) []byte {

@@ -79,7 +79,7 @@ type Server struct {
 func NewServer(settings Settings, out Outputs) *Server {
 	s := &Server{
 		out:        out,
-		slots:      make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
+		slots:      make(chan struct{}, min(4*runtime.GOMAXPROCS(0), maxReadings)),
 		largeSlots: make(chan struct{}, largeReadings),
 		conns:      map[*conn]struct{}{},
 		accepting:  true,

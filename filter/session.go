@@ -24,7 +24,6 @@ type session struct {
 	client netip.Addr
 	helo   string
 	msg    *message // nil between messages
-	field  []byte   // scratch space for one header field
 }
 
 // reply returns "continue", or nothing if the MTA has agreed not to wait for
@@ -105,8 +104,7 @@ func (s *session) Header(name, value string, m *milter.Modifier) (resp milter.Re
 	defer s.survive()
 	clear(m.Headers) // the library's own copy has no bound
 	msg := s.message(m)
-	s.field = appendField(s.field[:0], name, value, s.leadingSpace())
-	msg.addField(name, value, s.field)
+	msg.addField(name, value, appendField(s.conn.scratch[:0], name, value, s.leadingSpace()))
 	msg.overflowed = msg.overflowed || s.conn.clipped
 	return resp, nil
 }
@@ -141,9 +139,9 @@ func (s *session) Body(m *milter.Modifier) (resp milter.Response, _ error) {
 	result := s.server.assess(msg)
 	defer s.server.report(msg, result, start)
 
-	// A failed write is kept by the connection, which ends at its next read.
+	// A field that is changed to nothing is removed.
 	for name, index := range msg.forged.lastFirst() {
-		_ = m.ChangeHeader(index, name, "")
+		s.conn.editHeader(milter.ActChangeHeader, index, header{name: name})
 	}
 	if msg.skip == "" {
 		// Each goes to the top, above the MTA's Received field.
@@ -151,7 +149,7 @@ func (s *session) Body(m *milter.Modifier) (resp milter.Response, _ error) {
 			if s.leadingSpace() {
 				h.value = " " + h.value
 			}
-			_ = m.InsertHeader(0, h.name, h.value)
+			s.conn.editHeader(milter.ActInsertHeader, 0, h)
 		}
 	}
 	return resp, nil

@@ -92,7 +92,7 @@ func serve(ctx context.Context, load func() (*config.Config, error)) error {
 	}
 	d.started = g.cfg
 	d.current.Store(g)
-	paceGC(g.cfg)
+	limitMemory(g.cfg)
 
 	ln, err := filter.Listen(g.cfg.Listen, g.cfg.Socket)
 	if err != nil {
@@ -116,7 +116,9 @@ func serve(ctx context.Context, load func() (*config.Config, error)) error {
 
 	go func() {
 		for range hangups {
-			d.reload()
+			if ctx.Err() == nil {
+				d.reload()
+			}
 		}
 	}()
 	log.Info("ready", zap.Stringer("listen", config.Address{Network: g.cfg.Listen.Network, Addr: ln.Addr().String()}),
@@ -147,7 +149,7 @@ func (d *daemon) reload() {
 	d.current.Store(g)
 	d.server.Reload(g.settings())
 	d.review.reload(g.cfg)
-	paceGC(g.cfg)
+	limitMemory(g.cfg)
 	if was, now := d.started, g.cfg; was.Listen != now.Listen || was.Socket != now.Socket ||
 		was.HTTP != now.HTTP || was.LearnListen != now.LearnListen || was.StateDir != now.StateDir {
 		d.log.Warn("changes to listen, socket, http, learn_listen and state_dir need a restart")

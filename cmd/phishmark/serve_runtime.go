@@ -18,8 +18,6 @@ const (
 	// workingMemory is allowed beyond the messages themselves: for the model,
 	// the caches and what readings decode.
 	workingMemory = 192 << 20
-
-	gcPercent = 200
 )
 
 // newDiagnostics returns the log for everything but the audit trail. It never
@@ -40,12 +38,10 @@ func newDiagnostics() (log *zap.Logger, flush func()) {
 	}
 }
 
-// paceGC collects seldom while the heap is small, and harder as it nears what
-// the limits allow. GOGC and GOMEMLIMIT in the environment outrank it.
-func paceGC(cfg *config.Config) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+// limitMemory has the collector work harder as the heap nears what the limits
+// allow, unless GOMEMLIMIT is set. Below that, Go's own pace is right: the heap
+// holds few pointers, so collecting less often saves little but costs memory.
+func limitMemory(cfg *config.Config) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(cfg.Limits.MemoryMB)<<20 + workingMemory)
 	}
