@@ -169,7 +169,9 @@ func (c *cleaner) nextWord(s string) int {
 	} else if wide > 0 && len(c.word) > 2 {
 		c.wide++
 	}
-	c.undoHomoglyphs()
+	if c.undoHomoglyphs() && styled == 0 {
+		c.found.Homoglyphs++
+	}
 	for _, r := range c.word {
 		c.out = utf8.AppendRune(c.out, r)
 	}
@@ -217,8 +219,8 @@ func (g *gapTracker) visible(r rune) {
 func (g *gapTracker) disguised() bool { return g.split || g.lone > 1 }
 
 // undoHomoglyphs rewrites the current word in Latin letters if all its other
-// letters pass for Latin ones.
-func (c *cleaner) undoHomoglyphs() {
+// letters pass for Latin ones, and reports whether that was a disguise.
+func (c *cleaner) undoHomoglyphs() bool {
 	latin, other := 0, 0
 	for _, r := range c.word {
 		if isLatin(r) {
@@ -228,17 +230,17 @@ func (c *cleaner) undoHomoglyphs() {
 		}
 	}
 	if other == 0 || isScientific(c.word, other) {
-		return
+		return false
 	}
 	// A word with few Latin letters is judged by the text before it.
 	if latin == 0 && c.found.Homoglyphs <= c.foreign || latin < other && c.found.Homoglyphs < c.foreign {
 		c.foreign++
-		return
+		return false
 	}
 	for _, r := range c.word {
 		if isForeign(r) && lookalike(r) == 0 {
 			c.foreign++
-			return
+			return false
 		}
 	}
 	for i, r := range c.word {
@@ -246,9 +248,7 @@ func (c *cleaner) undoHomoglyphs() {
 			c.word[i] = lookalike(r)
 		}
 	}
-	if latin > 0 && latin+other > 2 {
-		c.found.Homoglyphs++
-	}
+	return latin > 0 && latin+other > 2
 }
 
 // isForeign reports whether r is a letter outside the Latin alphabets. The
