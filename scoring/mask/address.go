@@ -49,7 +49,7 @@ func addressAround(s string, floor, i int) (start, end int) {
 		start++
 	}
 	host := strings.TrimRight(s[i+1:skip(s, i+1, inHost)], ".-")
-	if start == i && at(s, i-1) != '"' || !strings.Contains(host, ".") {
+	if start == i && at(s, i-1) != '"' || !strings.Contains(host, ".") && !isLetter(at(host, 0)) {
 		return 0, 0
 	}
 	return start, i + 1 + len(host)
@@ -76,7 +76,7 @@ func hostAround(s string, floor, i int) (start, end int) {
 	if !isAlnum(at(s, i+1)) || !isAlnum(at(s, i-1)) {
 		return 0, 0
 	}
-	if i-3 >= floor && strings.EqualFold(s[i-3:i], "www") && !isAlnum(at(s, i-4)) && at(s, i-4) != '.' {
+	if i-3 >= floor && strings.EqualFold(s[i-3:i], "www") {
 		return i - 3, urlEnd(s, i)
 	}
 	end = i + 1

@@ -1,6 +1,10 @@
 package mask
 
-import "testing"
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
 
 var masked = []struct{ in, want string }{
 	{"Write to o'neil.b+x@mail.corp.example.", "Write to [email]."},
@@ -26,6 +30,7 @@ var masked = []struct{ in, want string }{
 	{"IBAN DE89 3704 0044 0532 0130 00 BIC", "IBAN [account] BIC"},
 	{"GB29NWBK60161331926819", "[account]"},
 	{"Account number: 31926819, sort code 60-16-13", "Account number: [account], sort code [code]"},
+	{"root@localhost at 192.0.2.144", "[email] at [account]"},
 	{"It is 078-05-1120", "It is [account]"},
 }
 
@@ -51,5 +56,46 @@ func TestLeavesReadable(t *testing.T) {
 		if got := Text(s); got != s {
 			t.Errorf("Text(%q) = %q", s, got)
 		}
+	}
+}
+
+func checkIdempotent(t *testing.T, s string) {
+	once := Text(s)
+	if twice := Text(once); twice != once {
+		t.Errorf("%q became %q, then %q", s, once, twice)
+	}
+}
+
+func TestMaskingTwiceChangesNothing(t *testing.T) {
+	pieces := strings.Split("code|Password|card|is| | | |\n|.|,|:|-|/|(|)|+|@|$|12|123|2026|4821|482193|a|X7|b.example|www.|http://", "|")
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 50000 {
+		var s strings.Builder
+		for range rng.IntN(12) {
+			s.WriteString(pieces[rng.IntN(len(pieces))])
+		}
+		checkIdempotent(t, s.String())
+	}
+}
+
+func FuzzText(f *testing.F) {
+	for _, c := range masked {
+		f.Add(c.in)
+	}
+	f.Fuzz(checkIdempotent)
+}
+
+func BenchmarkText(b *testing.B) {
+	for name, s := range map[string]string{
+		"Prose":  "We packed your order of 14 March today. Follow it at https://shop.example/t/8f3k2, or ask us. ",
+		"Digits": "1 ", "Dots": "a.", "Signs": "a@", "Labels": "pin:",
+	} {
+		b.Run(name, func(b *testing.B) {
+			text := strings.Repeat(s, 1<<20/len(s))
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				Text(text)
+			}
+		})
 	}
 }

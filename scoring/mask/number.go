@@ -154,6 +154,8 @@ func (e *editor) classify(n number) string {
 	switch {
 	case international && n.digits >= 7:
 		return phone
+	case n.groups == 4 && strings.Count(s[n.start:n.end], ".") == 3 && n.digits <= 12: // an IP address
+		return account
 	case n.digits >= 13 && n.digits <= 19 && (label == card || luhn(s[n.start:n.end]) || n.groups == 4 && n.digits == 16):
 		return card
 	case n.digits == 3:
