@@ -66,7 +66,8 @@ func lastLabel(s string) (mask string, distance int) {
 // labelBefore is lastLabel for the text before e.text[i], back to the last mask.
 func (e *editor) labelBefore(i int) (mask string, distance int) {
 	start := max(e.done, i-labelReach)
-	for start > e.done && start < i && isLetter(e.text[start-1]) {
+	// The end of a word, or the inside of a mask, is no label.
+	for start > e.done && start < i && (isLetter(e.text[start-1]) || e.text[start-1] == '[') {
 		start++
 	}
 	return lastLabel(e.text[start:i])

@@ -41,6 +41,7 @@ var readable = []string{
 	"Room 412, 24 hours, 1500 people, Office365, 1080p, version 1.2.3",
 	"Visit corp.example, and/or read report.pdf @ noon", "Your password: keep it safe",
 	"The code of conduct for 2026",
+	"[code]" + strings.Repeat(".", labelReach-len("code]")) + "2480",
 }
 
 func TestMasks(t *testing.T) {

@@ -65,7 +65,7 @@ func (t *tagged) lineGreeting(start, end, n int) Greeting {
 		return t.addressee(start, stop)
 	case t.word(start) == "[email]" && comma:
 		return AddressGreeting
-	case n >= bareNameLines || stop < end && (n > 0 || stop-start > 2):
+	case n >= bareNameLines || stop < end && (n > 0 || stop-start > 1 || t.isNumber(stop)):
 		return NoGreeting
 	case comma, stop == end && stop-start == 1 && strings.IndexAny(punctuation, ":-–—") == 0,
 		stop-start == 1 && strings.IndexAny(punctuation, "-–—") == 0:
@@ -88,7 +88,7 @@ func (t *tagged) afterHello(start, end int) Greeting {
 	switch {
 	case t.word(start) == "[email]":
 		return AddressGreeting
-	case t.startsClause(start): // "Hello, Owen!" or "Hello, your order is here."
+	case t.startsClause(start) && !t.places[start].labels.has(title): // "Hello, Owen!" or "Hello, your order is here."
 		if t.words[start].Break == words.Sentence || !t.fitsName(start, stop) || !t.looksLikeName(start, stop) {
 			return GenericGreeting
 		}
@@ -108,7 +108,7 @@ func (t *tagged) addressee(start, end int) Greeting {
 		switch l := t.places[i].labels; {
 		case t.word(i) == "[email]":
 			return AddressGreeting
-		case l.has(anyone):
+		case l.has(anyone), g != NamedGreeting && strings.HasSuffix(t.before(i), "["): // an unfilled "[Name]"
 			return GenericGreeting
 		case l.has(notName): // "Owen and team" names Owen
 			return g
@@ -136,6 +136,8 @@ func (t *tagged) isCJK(i int) bool {
 	r, _ := utf8.DecodeRuneInString(t.word(i))
 	return words.IsCJK(r)
 }
+
+func (t *tagged) isNumber(i int) bool { return t.word(i)[0]-'0' <= 9 }
 
 func (t *tagged) fitsName(start, end int) bool {
 	return end-start <= longestName || t.isCJK(end-1) && end-start <= 4*longestName

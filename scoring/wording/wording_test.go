@@ -75,16 +75,16 @@ func TestPresentationChangesNothing(t *testing.T) {
 
 func TestGreeting(t *testing.T) {
 	for want, openings := range map[Greeting][]string{
-		NoGreeting: {"", "Your order has shipped.", "However, it rained.", "Thanks,\nOwen"},
+		NoGreeting: {"", "Your order has shipped.", "However, it rained.", "Donnerstag, 10. Mai", "Thanks,\nOwen"},
 		GenericGreeting: {
-			"Hello,", "Hi team,", "Hi Site Ops Team", "Dear Sir/Madam,", "Hello, your order is here.", "User,", "Good morning,",
+			"Hello,", "Hi team,", "Hi Site Ops Team", "Dear Sir/Madam,", "Hello, your order is here.", "User,", "Ciao [Nome],", "Good morning,",
 			"Sehr geehrte Damen und Herren,", "Prezado(a) cliente,", "Estimado usuario:", "Madame, Monsieur,", "Beste klant,",
 			"Gentile cliente,", "お客様各位", "尊敬的用户：", "您好！",
 		},
 		AddressGreeting: {"Dear owen@corp.example,", "Hello, owen@corp.example", "owen@corp.example 様"},
 		NamedGreeting: {
 			"Owen,", "Hi Owen,", "hi owen", "Dear Dr. Ito,", "Hi Owen and team,", "Tea Shop\nView online\nHello Owen,",
-			"Sehr geehrter Herr Braun,", "Olá, João!", "Hola Ana:", "Bonjour Madame Roy,", "Geachte heer De Wit,",
+			"Sehr geehrter Herr Braun,", "Olá, João!", "Hola Ana:", "Exma. Senhora Moura,", "Bonjour Madame Roy,", "Geachte heer De Wit,",
 			"Gentile Sig. Rossi,", "山田様", "张伟，您好！", "尊敬的王先生：",
 		},
 	} {
