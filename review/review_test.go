@@ -60,7 +60,7 @@ func TestExport(t *testing.T) {
 		got = append(got, line{})
 		must(t, json.Unmarshal(text, &got[len(got)-1]))
 	}
-	const when, campaign = "2026-03-03T09:00:00Z", "00000000000000ff"
+	const when, campaign = "2026-03-03T09:00:00Z", "ff"
 	if want := []line{{1, "legit", when, campaign, evidence}, {2, "", when, campaign, evidence}}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}

@@ -51,7 +51,7 @@ func BenchmarkMillionSQLite(b *testing.B) { benchmarkMillion(b, start(b)) }
 // benchmarkMillion times whole requests, with sign-in check, action log and
 // drawing. It needs about 6 GB of disk.
 func benchmarkMillion(b *testing.B, s *sitetest.Server) {
-	fill(b, s.Store, 1_000_000)
+	fill(b, s.Store, 1_003_000) // which leaves the unindexed segment nearly full
 	for id := 1; id < 20; id += 2 {
 		s.Call(store.Admin, "POST", fmt.Sprintf("/messages/%d/label", id), "label=phish&copies=", asForm...).Expect(b, 303)
 	}

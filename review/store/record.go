@@ -35,10 +35,10 @@ const (
 )
 
 // Campaign is equal for the copies of one mailing. As text it is hexadecimal,
-// since JavaScript's numbers cannot hold it.
+// as in the audit log, since JavaScript's numbers cannot hold it.
 type Campaign uint64
 
-func (c Campaign) String() string { return fmt.Sprintf("%016x", uint64(c)) }
+func (c Campaign) String() string { return strconv.FormatUint(uint64(c), 16) }
 
 // MarshalText implements encoding.TextMarshaler.
 func (c Campaign) MarshalText() ([]byte, error) { return []byte(c.String()), nil }

@@ -48,7 +48,8 @@ func Postgres(url, password string) (*Store, error) {
 	}
 	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, 10*time.Second)
 	// Queries that list ids are never repeated, so caching them only costs.
-	cfg.DefaultQueryExecMode = pgx.QueryExecModeExec
+	// Describing them first lets the index travel as binary, not as hex.
+	cfg.DefaultQueryExecMode = pgx.QueryExecModeDescribeExec
 	return newStore(stdlib.OpenDB(*cfg), stdlib.OpenDB(*cfg), ""), nil
 }
 
