@@ -33,7 +33,7 @@ func (f *facts) mainLinkFinding(test func(*link) bool) finding {
 		return seen
 	}
 	pushed := f.baits() || f.links.find(func(l *link) bool { return l.covered() && test(l) }) != nil
-	return seen.plus("main", pushed && f.from.Host != "" && !f.linksHome())
+	return seen.plus("main", pushed && f.from.Host != "" && !f.linksHome)
 }
 
 // home reports whether a link stays with the sender.
@@ -49,8 +49,6 @@ func (f *facts) home(l *link) bool {
 	}
 	return related && !l.to.Shared || l.to.sameOwner(f.from.host) && (l.to.Host == f.from.Host || !l.url.Hosted(l.to.Name))
 }
-
-func (f *facts) linksHome() bool { return f.links.find(f.home) != nil }
 
 // foreign reports whether a link leads to a stranger: not the sender, the site,
 // a brand or a mailing service.
@@ -119,7 +117,7 @@ func (f *facts) counted(l *link) bool {
 	return ownTracker && (many || f.from.Host == "") || many && (l.to.tracker || f.home(l) || l.shows.sameOwner(f.from.host) && !f.baits())
 }
 
-var lookalikePriors = priors{"brand": 0.8, "site": 1.5, "close": 1.5}
+var lookalikePriors = priors{"brand": 0.8, "site": 2, "close": 2}
 
 // lookalike grades a host that imitates another.
 func lookalike(h *host) finding {
@@ -137,7 +135,7 @@ func detectLinkLookalike(f *facts) finding {
 	var worst *host
 	for l := range f.links.visible() {
 		h := l.to
-		if f.from.brand != nil && !f.from.Freemail() && h.imitates.Likeness == domains.AsSubdomain && f.linksHome() {
+		if f.from.brand != nil && !f.from.Freemail() && h.imitates.Likeness == domains.AsSubdomain && f.linksHome {
 			continue // a brand's page at one of its suppliers
 		}
 		// Projects and firms name their pages on other sites after themselves.
@@ -181,21 +179,27 @@ func userinfo(target string) string {
 }
 
 func detectLinkThrowaway(f *facts) finding {
-	var cheap, random, planted finding
+	var cheap, random, planted, generic finding
 	for l := range f.links.visible() {
 		h := l.to
-		if h.Label == "" || h.known() || h.tracker || l.url.Shortened() || !l.covered() && !f.baits() {
+		if h.Label == "" || h.known() || h.tracker || l.url.Shortened() {
 			continue
+		}
+		if generic.grades == nil && h.Generic() {
+			generic = found("generic", h.defanged())
+		}
+		if !l.covered() && !f.baits() && !f.fromDesk() {
+			continue // one person telling another of a site
 		}
 		if cheap.grades == nil && h.Cheap() {
 			cheap = found("cheap", h.defanged())
 		}
-		if random.grades == nil && !h.Shared && domains.Random(h.Label) {
+		if random.grades == nil && !h.Shared && (domains.Random(h.Label) || f.from.Host != "" && !f.linksHome && domains.Random(h.Subdomain())) {
 			random = found("random", h.defanged())
 		}
 		if planted.grades == nil && l.url.Planted() {
 			planted = found("planted", h.defanged())
 		}
 	}
-	return planted.or(cheap).or(random)
+	return planted.or(cheap).or(random).or(generic)
 }

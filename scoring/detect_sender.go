@@ -32,7 +32,7 @@ func detectNameSpoof(f *facts) finding {
 	if f.from.name == "" || f.from.own {
 		return finding{}
 	}
-	name := nameWords(f.from.name)
+	name := f.senderName
 	if f.onBehalf(name) {
 		return finding{}
 	}
@@ -222,17 +222,20 @@ func (f *facts) speaksForBrand() finding {
 	return seen
 }
 
-// speaksForSite finds outside mail that is signed in the site's own name.
+// speaksForSite finds outside mail that is signed by a department of the site,
+// or by a department that does not say whose it is.
 func (f *facts) speaksForSite() finding {
-	if f.from.known() && !f.from.Freemail() || f.says.SignatureAt < 0 || f.says.Role == "" {
+	if f.from.known() && !f.from.Freemail() || f.says.Role == "" || f.bounce() {
 		return finding{}
 	}
-	signature := f.claims()[1]
 	for _, domain := range f.own {
 		hash := words.Hash(f.lookup(domain).Label)
-		if slices.ContainsFunc(signature, func(w words.Word) bool { return w.Hash == hash }) {
+		if f.says.SignatureAt >= 0 && slices.ContainsFunc(f.claims()[1], func(w words.Word) bool { return w.Hash == hash }) {
 			return found("site", domain)
 		}
+	}
+	if f.from.Label != "" && !f.from.imitatesSite && !f.mentions(f.from.Label) && !slices.ContainsFunc(f.otherWords(f.from.name, words.Split(nil, f.from.name)), f.inAddress) {
+		return found("department", f.from.defanged())
 	}
 	return finding{}
 }
@@ -242,57 +245,72 @@ func (f *facts) speaksForSite() finding {
 func (f *facts) linksElsewhere() finding {
 	baits := f.baits()
 	l := f.links.find(func(l *link) bool { return f.foreign(l) && (baits || l.covered()) })
-	if l == nil || f.linksHome() {
+	if f.linksHome {
 		return finding{}
 	}
-	only := f.links.find(func(l *link) bool { return l.to.tracker || l.to.trusted() }) == nil
-	return found("links", l.to.defanged()).plus("bait", baits).plus("only", only)
+	if l == nil {
+		if l = f.links.find(f.foreign); l != nil && f.fromDesk() && !f.bounce() {
+			return found("links", l.to.defanged())
+		}
+		return finding{}
+	}
+	only := !f.personal() && f.links.find(func(l *link) bool { return l.to.tracker || l.to.trusted() }) == nil
+	famous := only && l.covered() && f.from.brand != nil && !f.from.Freemail() // a brand links to itself
+	return found("links", l.to.defanged()).plus("bait", baits).plus("only", only).plus("famous", famous)
 }
 
 // nameUnrelated finds an organisation's desk, such as "Wallet Support", at a
 // domain that is not that organisation's.
 func (f *facts) nameUnrelated() finding {
-	if f.from.Host == "" || f.from.known() && !f.from.Freemail() || f.from.tracker || f.head.Report {
+	if f.from.Label == "" || f.from.known() && !f.from.Freemail() || f.from.tracker || f.bounce() {
 		return finding{}
 	}
-	name := nameWords(f.from.name)
+	name := f.senderName
 	desk := slices.ContainsFunc(name, func(w string) bool { return len(w) > 3 && domains.Role(w) })
 	switch {
 	case !desk || f.onBehalf(name) || strings.Contains(f.from.name, "@"):
 		return finding{}
 	case f.from.Freemail():
 		return found("freemail", f.from.Host)
-	case !slices.ContainsFunc(name, f.inDomain):
+	case !slices.ContainsFunc(name, f.inDomain) && (f.from.Generic() || !f.mentions(f.from.Label)):
 		return found("name", f.from.defanged())
 	}
 	return finding{}
+}
+
+// personal reports whether the sender looks like a person at their own address,
+// who may link to anything and has no reason to name their mail provider.
+func (f *facts) personal() bool {
+	name := f.senderName
+	if len(name) < 2 || len(name) > 4 || f.fromDesk() || slices.ContainsFunc(name, func(w string) bool { return len(w) > 3 && domains.Role(w) }) {
+		return false
+	}
+	return slices.ContainsFunc(name, func(w string) bool { return len(w) >= 2 && strings.Contains(f.from.local, w[:min(len(w), 3)]) })
 }
 
 // unmentioned reports whether the sender's address has no part in the message:
 // the name shown is someone else's, and no link or word refers to the domain.
 // Mail from a stolen or made-up mailbox looks so.
 func (f *facts) unmentioned() bool {
-	if f.from.Label == "" || f.from.trusted() || f.from.Freemail() || f.from.tracker || f.head.Report || f.linksHome() {
+	if f.from.Label == "" || f.from.trusted() || f.from.Freemail() || f.from.tracker || f.bounce() || f.linksHome || f.personal() {
 		return false
 	}
-	name := nameWords(f.from.name)
-	if len(name) == 0 || f.onBehalf(name) || slices.ContainsFunc(name, f.inDomain) || f.from.brand != nil && slices.ContainsFunc(name, func(w string) bool { return strings.Contains(f.from.Host, w) }) {
+	name := f.senderName
+	if f.onBehalf(name) || slices.ContainsFunc(name, func(w string) bool { return len(w) >= 3 && strings.Contains(f.from.Host, w) }) {
 		return false
 	}
-	// A person's address holds a name or initials. A name in another script
-	// cannot be compared with an address at all.
 	initials := ""
 	for _, word := range name {
 		if word[0] >= utf8.RuneSelf {
-			return false
+			return false // a name in another script cannot be compared with a domain
 		}
 		initials += word[:1]
 	}
-	personal := slices.ContainsFunc(name, func(w string) bool { return len(w) >= 3 && strings.Contains(f.from.local, w[:min(len(w), 4)]) })
-	if personal && len(f.links) == 0 || strings.HasPrefix(f.from.Label, initials) && len(initials) > 1 {
+	if len(initials) > 1 && strings.HasPrefix(f.from.Label, initials) {
 		return false
 	}
-	return f.links.find((*link).covered) != nil && !f.mentions(f.from.Label)
+	pushed := func(l *link) bool { return l.covered() || len(name) > 0 && f.wording.Suspect && f.foreign(l) }
+	return f.links.find(pushed) != nil && !f.mentions(f.from.Label)
 }
 
 // mentions reports whether the text has label, perhaps as several words.
@@ -318,7 +336,7 @@ func (f *facts) mentions(label string) bool {
 }
 
 func (f *facts) opensWithRecipient() bool {
-	return !f.head.Report && strings.Contains(f.opening, "@") && f.hasRecipient(strings.ToLower(f.opening))
+	return !f.bounce() && strings.Contains(f.opening, "@") && f.hasRecipient(strings.ToLower(f.opening))
 }
 
 func (f *facts) hasRecipient(s string) bool {

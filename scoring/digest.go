@@ -17,6 +17,9 @@ type Evidence struct {
 	Text   string   `json:"text"`             // the subject on the first line, then the visible text
 	Sender string   `json:"sender,omitempty"` // the From domain
 	Marks  []string `json:"marks"`            // the signals that fired, with their grades
+
+	// Contained is set if the message leads nowhere but to familiar sites.
+	Contained bool `json:"contained,omitempty"`
 }
 
 // Digest is what may be kept of a message for a reviewer.
@@ -73,7 +76,9 @@ func (r *Reading) Digest(auth Auth) Digest {
 	for _, t := range r.texts[1:] {
 		d.Evidence.Text += textBreak + t.String
 	}
-	for _, sign := range (&facts{r, auth}).detect() {
+	f := newFacts(r, auth)
+	d.Evidence.Contained = f.contained()
+	for _, sign := range f.detect() {
 		for _, grade := range sign.grades {
 			d.Evidence.Marks = append(d.Evidence.Marks, sign.Mark(grade))
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"phishmark/scoring/attachment"
 	"phishmark/scoring/domains"
 	"phishmark/scoring/message"
 	"phishmark/scoring/wording"
@@ -13,6 +14,15 @@ import (
 type facts struct {
 	*Reading
 	auth Auth
+
+	// linksHome is set if some link stays with the sender.
+	linksHome bool
+}
+
+func newFacts(r *Reading, auth Auth) *facts {
+	f := &facts{Reading: r, auth: auth}
+	f.linksHome = f.links.find(f.home) != nil
+	return f
 }
 
 // fired is a signal with what its detector saw.
@@ -48,6 +58,13 @@ func (f *facts) excused(code Code) bool { return f.authentic() && f.site.excuses
 
 func (f *facts) external() bool { return f.from.Host != "" && !f.from.own }
 
+// fromDesk reports whether the sender is a department or a system, not a person.
+func (f *facts) fromDesk() bool {
+	return f.says.Role != "" || slices.ContainsFunc(strings.FieldsFunc(f.from.local, func(r rune) bool { return r < 'a' }), func(word string) bool {
+		return len(word) > 3 && domains.Role(word)
+	})
+}
+
 // baits reports whether the message gives the reader a motive to follow a link
 // and give something away there.
 func (f *facts) baits() bool {
@@ -80,12 +97,32 @@ func (f *facts) freemailReply() bool {
 // listed reports whether the message claims to be a post to a mailing list.
 func (f *facts) listed() bool {
 	post := f.head.ListPost.Addr
-	return post != "" && slices.ContainsFunc(f.head.To, func(a message.Address) bool { return a.Addr == post })
+	return post != "" && slices.ContainsFunc(slices.Concat(f.head.To, f.head.Cc), func(a message.Address) bool { return a.Addr == post })
 }
 
 // fromList reports whether a list has put its own address in From, as lists do
 // for authors whose DMARC policy is strict.
 func (f *facts) fromList() bool { return f.listed() && f.head.From.Addr == f.head.ListPost.Addr }
+
+// contained reports whether the message gives a phisher no way to collect: it
+// is from a familiar domain, has links and all to familiar sites, and asks for
+// nothing by reply, phone or file. Forging such a message would gain nothing.
+func (f *facts) contained() bool {
+	if !f.from.known() || f.from.Freemail() || len(f.attached) > 0 || f.password || f.limit != message.Complete || f.suspect() ||
+		f.has(wording.Callback, wording.Bypass) || detectReplyTo(f).grades != nil {
+		return false
+	}
+	stray := func(l *link) bool {
+		return !l.to.known() && !l.to.sameOwner(f.from.host) || !l.to.trusted() && (l.url.Shortened() || l.url.Hosted(l.to.Name))
+	}
+	return f.linksHome && f.links.find(stray) == nil
+}
+
+// calm reports whether nothing in the wording calls for a closer look.
+func (f *facts) calm() bool { return !f.suspect() && !f.baits() && !f.wording.Suspect }
+
+// bounce reports whether the message is believably a delivery report.
+func (f *facts) bounce() bool { return f.head.Report && !f.suspect() && !f.baits() }
 
 // relayed reports whether failed authentication is explained by a mailing list,
 // a forwarder that uses the Sender Rewriting Scheme, or a bounce.
@@ -95,5 +132,6 @@ func (f *facts) relayed() bool {
 	if !f.listed() && !forwarded && !f.head.Report {
 		return false
 	}
-	return !f.suspect() && detectLinkMismatch(f).grades == nil && detectLinkLookalike(f).grades == nil
+	return f.calm() && !f.anyFile(func(r attachment.Report) bool { return r.Executable || r.Macro || r.HTML }) &&
+		detectLinkMismatch(f).grades == nil && detectLinkLookalike(f).grades == nil
 }

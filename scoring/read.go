@@ -17,6 +17,7 @@ type Reading struct {
 	directory
 	head       message.Head
 	from       mailbox
+	senderName []string // the words of its display name
 	mailFrom   string
 	recipients []string
 
@@ -55,7 +56,7 @@ func (s *Scorer) Read(ctx context.Context, in Input) *Reading {
 		}
 	}
 	r.directory = newDirectory(s.site, r.recipients)
-	r.from = r.mailbox(msg.From)
+	r.from, r.senderName = r.mailbox(msg.From), nameWords(msg.From.Name)
 
 	main, others, embedded := r.readBodies(ctx, msg.Bodies)
 	others = append(others, r.readFiles(ctx, append(msg.Files, embedded...))...)

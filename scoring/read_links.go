@@ -81,6 +81,9 @@ func (r *Reading) addLink(l link, base string) {
 	if l.url, ok = links.Resolve(l.Target, base); !ok {
 		return
 	}
+	if l.url.Host != "" && !l.url.IP && !strings.Contains(l.url.Host, ".") {
+		return // a name on the sender's own network, or an address cut short
+	}
 	// Past the limit on links, one to a new host is still read, so that
 	// thousands of harmless links cannot crowd out the lure's.
 	_, seen := r.hosts[l.url.Host]

@@ -1,9 +1,6 @@
 package scoring
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Code is a reason code, such as LINK_MISMATCH.
 type Code string
@@ -88,12 +85,6 @@ func (s *Signal) Mark(grade string) string {
 		return string(s.Code)
 	}
 	return string(s.Code) + "/" + grade
-}
-
-// CodeOf returns the reason code that a mark belongs to.
-func CodeOf(mark string) Code {
-	code, _, _ := strings.Cut(mark, "/")
-	return Code(code)
 }
 
 func group(name string, list []Signal) []Signal {

@@ -24,7 +24,7 @@ var attachmentSignals = []Signal{{
 	Example: "invoice.pdf.exe",
 	Advice:  leaveItShut,
 	Says:    says{"": "An attachment is named to look like a harmless kind of file."},
-	Priors:  priors{"": 3, "archive": 2},
+	Priors:  priors{"": 3, "archive": 2.5},
 	Fixed:   true,
 	detect: func(f *facts) finding {
 		if f.anyFile(func(r attachment.Report) bool { return r.Disguised }) {
@@ -42,7 +42,7 @@ var attachmentSignals = []Signal{{
 	Example: "update.exe, or a shortcut inside a .zip file.",
 	Advice:  leaveItShut,
 	Says:    says{"": "An attachment is or holds a program."},
-	Priors:  priors{"": 3.5},
+	Priors:  priors{"": 4},
 	Fixed:   true,
 	detect:  aFile(func(r attachment.Report) bool { return r.Executable }),
 }, {
@@ -52,7 +52,7 @@ var attachmentSignals = []Signal{{
 	Example: "order.docm, which asks you to \"enable content\".",
 	Advice:  "Don't enable macros or editing in a file that you did not expect.",
 	Says:    says{"": "An attached document can run macros."},
-	Priors:  priors{"": 2.5},
+	Priors:  priors{"": 3},
 	Fixed:   true,
 	detect:  aFile(func(r attachment.Report) bool { return r.Macro }),
 }, {
@@ -73,5 +73,9 @@ var attachmentSignals = []Signal{{
 	Says:    says{"": "An attachment is locked, so that it cannot be checked."},
 	Priors:  priors{"": 1.5},
 	Fixed:   true,
-	detect:  aFile(func(r attachment.Report) bool { return r.Encrypted }),
+	detect: func(f *facts) finding {
+		// Banks lock statements, but they send them from their own domain.
+		pdf := (f.from.Freemail() || !f.linksHome && !f.from.known()) && f.anyFile(func(r attachment.Report) bool { return r.LockedPDF })
+		return when(pdf || f.anyFile(func(r attachment.Report) bool { return r.Encrypted }))
+	},
 }}

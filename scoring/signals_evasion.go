@@ -35,7 +35,7 @@ var evasionSignals = []Signal{{
 	Says:    says{"": "Its words are disguised with invisible or look-alike characters."},
 	Priors:  priors{"": 2, "styled": 1},
 	detect: func(f *facts) finding {
-		_, name := words.Clean(clip(f.from.name, maxName))
+		_, name := words.Clean(clip(f.from.name, maxName) + " " + clip(f.from.local, maxName))
 		// One odd word can be a slip of the keyboard or of copy and paste.
 		if name.Invisible+name.Homoglyphs > 0 || f.disguise.Invisible+f.disguise.Homoglyphs >= 2 {
 			return found("")

@@ -85,7 +85,7 @@ var linkSignals = []Signal{{
 	Example: "https://xk7qz2vb.example/ or https://florist.example/wp-includes/bank/",
 	Advice:  typeTheAddress,
 	Says:    says{"": "A link opens {1}, which looks like a throwaway site.", "planted": "A link opens a page that seems to have been planted on {1}."},
-	Priors:  priors{"cheap": 0.8, "random": 0.6, "planted": 1},
+	Priors:  priors{"cheap": 0.8, "random": 0.6, "planted": 1, "generic": 0.8},
 	detect:  detectLinkThrowaway,
 }, {
 	Code:    "LINK_LISTED",

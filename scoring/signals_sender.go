@@ -46,17 +46,17 @@ var senderSignals = []Signal{{
 	Priors:  priors{"": 2.5},
 	detect: func(f *facts) finding {
 		// A mail system that reports to its own users may have no public name.
-		nowhere := f.from.Host != "" && !f.from.Listed && !f.from.own && !f.auth.Local && !f.head.Report && !f.from.Internal()
-		return when(f.head.FromFault != message.FromOK && !f.head.Report || nowhere)
+		nowhere := f.from.Host != "" && !f.from.Listed && !f.from.own && !f.auth.Local && !f.bounce() && !f.from.Internal()
+		return when(f.head.FromFault != message.FromOK && !f.bounce() || nowhere)
 	},
 }, {
 	Code:    "FROM_THROWAWAY",
 	Title:   "The sender's address looks disposable",
-	Meaning: "The address looks machine-made, has a very cheap ending, or is the free default address of a cloud service.",
+	Meaning: "The address looks machine-made or is built from stock words, has a very cheap ending, or is the free default address of a cloud service.",
 	Example: "xq7zkv2@mail.jvhqzmv.example",
 	Advice:  "Treat the sender as a stranger, whatever the name says.",
 	Says:    says{"": "It comes from {1}, which looks like a throwaway address."},
-	Priors:  priors{"cheap": 0.8, "random": 0.8, "local": 0.5, "tenant": 1},
+	Priors:  priors{"cheap": 0.8, "random": 0.8, "local": 0.5, "tenant": 1, "generic": 1},
 	detect: func(f *facts) finding {
 		from := f.from
 		if from.Host == "" || from.trusted() {
@@ -69,6 +69,7 @@ var senderSignals = []Signal{{
 		}{
 			{"tenant", from.Tenant()},
 			{"cheap", from.Cheap()},
+			{"generic", from.brand == nil && !from.tracker && !from.Freemail() && from.Generic()},
 			{"random", from.brand == nil && !from.tracker && (domains.Random(from.Label) || domains.Random(from.Subdomain()))},
 			{"local", !from.tracker && len(from.local) < 30 && domains.Random(from.local)},
 		} {
@@ -94,13 +95,14 @@ var senderSignals = []Signal{{
 	Example: "A notice signed by your bank, from a florist's address, with a link to a third site.",
 	Advice:  askAnotherWay,
 	Says: says{
-		"":         "It speaks for {1}, but comes from somewhere else.",
-		"freemail": "It poses as an organisation, but comes from a free mailbox at {1}.",
-		"name":     "The sender's name has nothing to do with its domain, {1}.",
-		"stranger": "Nothing in it has to do with its sender, {1}.",
-		"links":    "Its links lead to {1}, which has nothing to do with the sender.",
+		"":           "It speaks for {1}, but comes from somewhere else.",
+		"freemail":   "It poses as an organisation, but comes from a free mailbox at {1}.",
+		"name":       "The sender's name has nothing to do with its domain, {1}.",
+		"stranger":   "Nothing in it has to do with its sender, {1}.",
+		"department": "It is signed like one of your own departments, but comes from {1}.",
+		"links":      "Its links lead to {1}, which has nothing to do with the sender.",
 	},
-	Priors: priors{"brand": 1.2, "site": 0.8, "freemail": 1, "name": 0.4, "links": 0.3, "only": 0.4, "bait": 1, "stranger": 0.8},
+	Priors: priors{"brand": 1.2, "site": 0.8, "freemail": 1, "name": 0.4, "links": 0.3, "only": 0.4, "bait": 1, "stranger": 0.8, "department": 1, "famous": 1.2},
 	detect: detectSenderMismatch,
 }, {
 	Code:    "ROLE_MISMATCH",
@@ -124,7 +126,7 @@ var senderSignals = []Signal{{
 		if f.links.find(f.carriesRecipient) != nil {
 			seen = seen.or(found("link"))
 		}
-		if f.head.HasTo && len(f.head.To) == 0 && f.external() {
+		if f.head.HasTo && len(f.head.To)+len(f.head.Cc) == 0 && f.external() {
 			seen = seen.or(found("hidden"))
 		}
 		return seen

@@ -50,7 +50,7 @@ var wordingSignals = []Signal{{
 	Example: "\"Otherwise your mailbox will be closed.\"",
 	Advice:  "Check the account in the way you usually do, not through the message.",
 	Says:    says{"": "It threatens you with a loss or a penalty."},
-	Priors:  priors{"": 0.7, "extortion": 1.5},
+	Priors:  priors{"": 0.7, "extortion": 3},
 	detect: func(f *facts) finding {
 		return f.saying(wording.Threat).or(f.saying(wording.Extortion).as("extortion"))
 	},
@@ -61,7 +61,7 @@ var wordingSignals = []Signal{{
 	Example: "\"Reply with your user name and password.\"",
 	Advice:  "Send nothing. Give such details only on a site that you opened by yourself.",
 	Says:    says{"": "It asks for personal details.", "secret": "It asks for a password, a code or bank details."},
-	Priors:  priors{"": 0.6, "secret": 1.5},
+	Priors:  priors{"": 0.6, "secret": 2},
 	detect: func(f *facts) finding {
 		seen := f.saying(wording.InfoRequest)
 		if f.has(wording.Secret) {
@@ -91,7 +91,7 @@ var wordingSignals = []Signal{{
 	Example: "\"Please send this and future payments to our new account.\"",
 	Advice:  "Pay nothing until you have rung the supplier on a number that you already had.",
 	Says:    says{"": "It asks you to pay in a new or unusual way."},
-	Priors:  priors{"": 2},
+	Priors:  priors{"": 2.5},
 	detect:  saying(wording.PaymentChange),
 }, {
 	Code:    "PROCESS_BYPASS",
@@ -111,7 +111,7 @@ var wordingSignals = []Signal{{
 	Says:    says{"": "It tells you to ring a number about a charge."},
 	Priors:  priors{"": 1, "stranger": 1.5},
 	detect: func(f *facts) finding {
-		return f.saying(wording.Callback).plus("stranger", f.external() && !f.linksHome() && (f.from.Freemail() || !f.from.known()))
+		return f.saying(wording.Callback).plus("stranger", f.external() && !f.linksHome && (f.from.Freemail() || !f.from.known()))
 	},
 }, {
 	Code:    "WINDFALL",

@@ -17,7 +17,6 @@ import (
 // evaluation holds the flags of "evaluate".
 type evaluation struct {
 	model, html string
-	domains     []string
 	columns     map[string]string
 	json        bool
 	folds       int
@@ -40,7 +39,7 @@ legit=PATH, a CSV file, or a file written by "review export".`,
 	var e evaluation
 	flags := cmd.Flags()
 	flags.StringVar(&e.model, "model", "", "the model `file` to measure, in place of the configured or embedded one")
-	flags.StringArrayVar(&e.domains, "domain", nil, "an own `domain`, in place of the configured ones or those in To (repeatable)")
+	own := domainFlag(cmd)
 	flags.StringToStringVar(&e.columns, "column", nil, "the CSV column of a field, as `field=name` (repeatable)")
 	flags.BoolVar(&e.json, "json", false, "print JSON")
 	flags.StringVar(&e.html, "html", "", "also write a report with plots to this `file`")
@@ -52,9 +51,7 @@ legit=PATH, a CSV file, or a file written by "review export".`,
 		if err != nil {
 			return err
 		}
-		if len(e.domains) > 0 {
-			cfg.Domains = e.domains
-		}
+		own(cfg)
 		site, err := cfg.Site()
 		if err != nil {
 			return err
@@ -82,7 +79,7 @@ func (e evaluation) measure(cmd *cobra.Command, cfg *config.Config, site scoring
 		return err
 	}
 	bar := progress("Scoring", -1)
-	outcomes, err := evaluate.Run(cmd.Context(), scorer, m, paths, corpus.Options{Columns: e.columns, Progress: func() { _ = bar.Add(1) }})
+	outcomes, err := evaluate.Run(cmd.Context(), scorer, paths, corpus.Options{Columns: e.columns, Progress: func() { _ = bar.Add(1) }})
 	_ = bar.Finish()
 	if err != nil {
 		return err

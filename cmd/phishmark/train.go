@@ -199,7 +199,7 @@ func measureHeldOut(site scoring.Site, held []train.Prediction) (evaluate.Report
 			}
 			scorers[p.Model] = scorer
 		}
-		outcomes[i] = evaluate.Outcome{Example: p.Example, Verdict: evaluate.JudgeEvidence(scorers[p.Model], p.Model, p.Evidence)}
+		outcomes[i] = evaluate.Rejudge(scorers[p.Model], p.Example)
 	}
 	return evaluate.Measure(outcomes), nil
 }

@@ -157,7 +157,7 @@ func TestEvidenceScoresAsItsMessage(t *testing.T) {
 		t.Fatal(err)
 	}
 	paths := []string{"phish=../../testdata/cases"}
-	outcomes, err := Run(t.Context(), scorer, m, paths, corpus.Options{})
+	outcomes, err := Run(t.Context(), scorer, paths, corpus.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -166,7 +166,7 @@ func TestEvidenceScoresAsItsMessage(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i, o := range outcomes {
-		v := JudgeEvidence(scorer, m, examples[i].Evidence)
+		v := Rejudge(scorer, examples[i]).Verdict
 		if math.Abs(v.Probability-o.Verdict.Probability) > 2e-4 || len(v.Reasons) != len(o.Verdict.Reasons) || o.Latency <= 0 {
 			t.Errorf("%s, in %s: the message gives %+v, its evidence %+v", o.Path, o.Latency, o.Verdict, v)
 		}

@@ -61,7 +61,7 @@ func adapt(base *model.Model, site, anchors []sample) *model.Model {
 	var p problem
 	for i, s := range all {
 		worst := base.Text.Worst(s.texts)
-		offset := logOdds(base.Parameters, s.Evidence.Marks, base.Curve.At(worst.Margin))
+		offset := logOdds(base.Parameters, s.Evidence, worst.Margin)
 		target, weight := float64(label(s.Phish)), 1.0
 		if i >= len(site) {
 			target, weight = model.Sigmoid(offset), anchorWeight

@@ -46,7 +46,7 @@ func fitStack(samples []sample, margins []float64, prior float64) model.Paramete
 		columns[0].add(i, 1)
 		x := slope*margins[i] + intercept
 		for k := 1; k < len(knots); k++ {
-			columns[k].add(i, along(x, knots[k-1], knots[k]))
+			columns[k].add(i, model.Reading{Weight: along(x, knots[k-1], knots[k])}.Tempered(s.Evidence.Contained).Weight)
 		}
 		for _, mark := range s.Evidence.Marks {
 			if j, ok := marks[mark]; ok {
@@ -95,10 +95,10 @@ func allMarks() []markPrior {
 	return marks
 }
 
-// logOdds is what the scorer would give mail with these marks and this wording.
-func logOdds(p model.Parameters, marks []string, wording float64) float64 {
-	sum := p.Bias + wording
-	for _, mark := range marks {
+// logOdds is what the scorer would give this evidence, whose text has margin.
+func logOdds(p model.Parameters, e scoring.Evidence, margin float64) float64 {
+	sum := p.Bias + model.Reading{Weight: p.Curve.At(margin)}.Tempered(e.Contained).Weight
+	for _, mark := range e.Marks {
 		sum += p.Weights[mark]
 	}
 	return sum

@@ -38,6 +38,7 @@ type Report struct {
 	Macro      bool
 	HTML       bool // an HTML file, or an SVG with script, links or embedded HTML
 	Encrypted  bool // an archive or Office file that needs a password
+	LockedPDF  bool // a PDF that needs one, as honest bank statements may
 	Password   bool // holds a form field for a password
 	Archive    bool
 	Image      bool

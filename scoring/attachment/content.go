@@ -210,6 +210,7 @@ func (in *inspector) picture(data []byte) {
 func (in *inspector) pdf(data []byte) {
 	in.found.PDF = true
 	content := pdf.Read(data, in.budget)
+	in.found.LockedPDF = in.found.LockedPDF || content.Locked
 	for _, target := range content.Links {
 		in.addLink(markup.Link{Target: target})
 	}

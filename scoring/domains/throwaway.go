@@ -17,6 +17,12 @@ var (
 // bulk and thrown away.
 func (n Name) Cheap() bool { return cheap[n.Suffix] }
 
+// Generic reports whether the name is made of nothing but two or more role
+// words, as "mail-alerts" is. It sounds official and names nobody.
+func (n Name) Generic() bool {
+	return len(n.Label) >= 8 && !roles[n.Label] && onlyRoles(n.Label)
+}
+
 // Random reports whether s, a label or local part, looks typed by a machine.
 // Abbreviations are short and compound words have vowels, so it takes a long
 // run of consonants, several unlikely pairs, or letters and digits shuffled.

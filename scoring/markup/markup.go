@@ -38,16 +38,15 @@ type Link struct {
 
 // Page is a rendered document.
 type Page struct {
-	Text      string // visible text, one line a block
-	Hidden    string // invisible text, less one short leading preheader and its padding
-	Preheader string // that preheader, which clients show in the list of messages
-	Splits    int    // times that hidden letters were put inside a visible word
-	Base      string // the first <base href>
-	Links     []Link
-	Images    []string // src of each visible image, without tracking pixels; data: URLs included
-	Password  bool     // has a field for a password or card number
-	Active    bool     // has script, event handlers, frames, or embedded objects or HTML
-	Limit     message.Limit
+	Text     string // visible text, one line a block
+	Hidden   string // invisible text, less one short leading preheader and its padding
+	Splits   int    // times that hidden letters were put inside a visible word
+	Base     string // the first <base href>
+	Links    []Link
+	Images   []string // src of each visible image, without tracking pixels; data: URLs included
+	Password bool     // has a field for a password or card number
+	Active   bool     // has script, event handlers, frames, or embedded objects or HTML
+	Limit    message.Limit
 }
 
 // renderers keeps buffers between documents, which are mostly small.

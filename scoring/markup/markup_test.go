@@ -212,7 +212,7 @@ func TestFiller(t *testing.T) {
 		}
 	}
 	page := read(hide("Rye is back "+padding) + `Pay<span style="font-size:0">x y</span>Pal`)
-	if want := (Page{Text: "PayPal", Hidden: "x y", Preheader: "Rye is back", Splits: 1}); !reflect.DeepEqual(page, want) {
+	if want := (Page{Text: "PayPal", Hidden: "x y", Splits: 1}); !reflect.DeepEqual(page, want) {
 		t.Errorf("got %+v, want %+v", page, want)
 	}
 }

@@ -130,7 +130,7 @@ func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 func (w *writer) finish(page *Page) {
 	hidden := w.hidden
 	if utf8.RuneCount(hidden[:w.leading]) <= maxPreheader {
-		page.Preheader, hidden = string(hidden[:w.leading]), trimLeft(hidden[w.leading:])
+		hidden = trimLeft(hidden[w.leading:])
 	}
 	page.Text, page.Hidden, page.Splits = string(w.visible), string(hidden), w.splits
 }

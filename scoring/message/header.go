@@ -171,7 +171,8 @@ func (h *header) head() Head {
 		Sender:     shown(list(fieldSender)),
 		ReturnPath: shown(list(fieldReturnPath)),
 		ReplyTo:    list(fieldReplyTo),
-		To:         append(list(fieldTo), list(fieldCc)...),
+		To:         list(fieldTo),
+		Cc:         list(fieldCc),
 		HasTo:      h.count[fieldTo] > 0,
 		ListPost:   listPost(h.get(fieldListPost)),
 		Subject:    decodeText(h.get(fieldSubject), charset),
@@ -179,7 +180,6 @@ func (h *header) head() Head {
 		Date:       strings.ToValidUTF8(h.get(fieldDate), "\uFFFD"),
 		Report:     media.value == "multipart/report",
 	}
-	head.To = head.To[:min(len(head.To), MaxAddresses)]
 	head.From, head.FromFault = parseFrom(h.get(fieldFrom), charset)
 	if h.count[fieldFrom] > 1 {
 		head.FromFault = FromRepeated

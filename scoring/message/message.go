@@ -61,9 +61,9 @@ type Head struct {
 	Sender     Address
 	ReturnPath Address
 	ReplyTo    []Address
-	To         []Address // To and Cc
-	HasTo      bool      // a To field is present, if only "undisclosed-recipients:;"
-	ListPost   Address   // RFC 2369 section 3.4
+	To, Cc     []Address
+	HasTo      bool    // a To field is present, if only "undisclosed-recipients:;"
+	ListPost   Address // RFC 2369 section 3.4
 	Subject    string
 	ID         string
 	Date       string

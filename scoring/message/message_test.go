@@ -112,7 +112,7 @@ func TestHead(t *testing.T) {
 		"Content-Type: multipart/report; charset=latin1\n\nFrom: body@a.test"))
 	at := func(local string) Address { return Address{Addr: local + "@a.test", Domain: "a.test"} }
 	want := Head{
-		ReturnPath: at("r"), Sender: at("s"), ReplyTo: []Address{at("b"), at("c")}, To: []Address{at("d")}, HasTo: true,
+		ReturnPath: at("r"), Sender: at("s"), ReplyTo: []Address{at("b"), at("c")}, Cc: []Address{at("d")}, HasTo: true,
 		ListPost: at("l"), Subject: "ä b", ID: "<i@a.test>", Date: "today", Report: true,
 	}
 	if !reflect.DeepEqual(got, want) {

@@ -74,6 +74,19 @@ func (m *Model) Read(texts []Text) Reading {
 	return r
 }
 
+// ContainedShare is how much suspect wording counts in a message that gives a
+// phisher no way to collect. A real bank's notice reads just like a false one.
+const ContainedShare = 0.3
+
+// Tempered returns the reading as it counts for a message that is contained, or not.
+func (r Reading) Tempered(contained bool) Reading {
+	if contained && r.Weight > 0 {
+		r.Weight *= ContainedShare
+		r.Suspect = r.Weight >= suspectWeight
+	}
+	return r
+}
+
 // Curve is a piecewise linear function that is flat beyond its ends.
 type Curve struct {
 	X []float64 `json:"x"` // rising

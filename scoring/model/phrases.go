@@ -31,6 +31,10 @@ func (t *TextModel) phrases(p Passage) []string {
 		if best == 0 {
 			break
 		}
+		// Most terms are pairs, which the word before has a part in.
+		if from > 0 && ws[from].Break == words.Space {
+			from--
+		}
 		clear(credit[from:to])
 		out = append(out, strings.Clone(p.Text.String[ws[from].Start:ws[to-1].End]))
 	}
@@ -53,10 +57,7 @@ func (t *TextModel) credit(p Passage) []float64 {
 	for w := range credit {
 		for _, i := range e.index[e.start[w]:e.start[w+1]] {
 			if e.first(i) {
-				// Most terms are pairs, which the word before has a part in.
-				s := share(i)
-				credit[w] += s * 2 / 3
-				credit[max(w-1, 0)] += s / 3
+				credit[w] += share(i)
 			}
 		}
 	}

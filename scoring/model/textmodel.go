@@ -2,6 +2,7 @@ package model
 
 import (
 	"iter"
+	"math"
 )
 
 // TextModel is a vectoriser with its classifier: Linear or Forest.
@@ -29,17 +30,17 @@ type Passage struct {
 var PassageWords = 100
 var Discount = 0.0
 
+var Smallest = 100
+
 // Passages yields the word ranges that a text of n words is judged by, each
 // overlapping the one before by half.
 func Passages(n int) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
-		for from := 0; ; from += PassageWords / 2 {
-			if from+PassageWords >= n {
-				yield(max(0, n-PassageWords), n)
-				return
-			}
-			if !yield(from, from+PassageWords) {
-				return
+		for size := PassageWords; size >= Smallest; size /= 2 {
+			for from := 0; size < n && from+size/2 < n; from += size / 2 {
+				if !yield(min(from, n-size), min(from+size, n)) {
+					return
+				}
 			}
 		}
 	}
@@ -55,7 +56,7 @@ func (t *TextModel) Worst(texts []Text) Passage {
 			worst = Passage{text, 0, len(text.Words), m}
 		}
 		for from, to := range Passages(len(text.Words)) {
-			if m := t.margin(e.Vector(from, to)) - Discount; m > worst.Margin {
+			if m := t.margin(e.Vector(from, to)) - Discount*math.Log2(float64(PassageWords)/float64(to-from)); m > worst.Margin {
 				worst = Passage{text, from, to, m}
 			}
 		}

@@ -31,6 +31,7 @@ const (
 type Content struct {
 	Links    []string
 	Pictures []luma.Picture
+	Locked   bool // it needs a password
 }
 
 type object struct {
@@ -85,7 +86,7 @@ func Read(data []byte, b *budget.Budget) Content {
 			c.Links = f.appendLinks(c.Links, f.read(o))
 		}
 	}
-	if locked {
+	if c.Locked = locked; locked {
 		c.Links = slices.DeleteFunc(c.Links, func(link string) bool { return !strings.Contains(link, "://") })
 	}
 	for _, p := range pictures {
