@@ -62,7 +62,7 @@ func (c *Config) validate() error {
 	v.normalizeAll("feeds", c.Feeds, notEmpty)
 	for i := range c.People {
 		key, p := item("people", i), &c.People[i]
-		v.normalize(key+".name", &p.Name, notEmpty)
+		v.normalize(key+".name", &p.Name, personName)
 		v.normalizeAll(key+".addresses", p.Addresses, mailAddress)
 	}
 	for i := range c.Exceptions {
@@ -93,6 +93,9 @@ func notEmpty(s string) (string, error) {
 	}
 	return s, nil
 }
+
+// personName evens out spaces, such as the no-break ones in pasted text.
+func personName(s string) (string, error) { return notEmpty(strings.Join(strings.Fields(s), " ")) }
 
 func domainName(s string) (string, error) {
 	name, err := domains.Canonical(s)
