@@ -34,26 +34,34 @@ type timeout struct {
 	name, value string
 	verdict     bool          // it covers the wait for the verdict
 	advised     time.Duration // as in the shipped settings
-	fix         func(value string) string
+	fix         string
+}
+
+// least returns the shortest time that the daemon may need.
+func (e *exam) least(t timeout) time.Duration {
+	if t.verdict {
+		return e.Config.Limits.Deadline.Duration + replyMargin
+	}
+	return time.Second
+}
+
+// advice returns a value for t that suits the configured deadline.
+func (e *exam) advice(t timeout) string {
+	return fmt.Sprintf("%.0fs", max(t.advised, e.least(t)*3/2).Seconds())
 }
 
 func (e *exam) checkTimeouts(timeouts []timeout) {
 	const check = "timeouts"
 	deadline, fit := e.Config.Limits.Deadline.Duration, true
 	for _, t := range timeouts {
-		least := time.Second
-		if t.verdict {
-			least = deadline + replyMargin
-		}
-		advised := max(t.advised, least+least/2)
-		fix := t.fix(fmt.Sprintf("%.0fs", advised.Seconds()))
+		least := e.least(t)
 		switch d, err := parseTime(t.value); {
 		case err != nil:
-			e.fail(check, fmt.Sprintf("%s: %v", t.name, err), fix)
+			e.fail(check, fmt.Sprintf("%s: %v", t.name, err), t.fix)
 		case d < least:
-			e.fail(check, fmt.Sprintf("%s is %s, but phishmark may need %s, so slow messages go unmarked", t.name, t.value, least), fix)
-		case d > max(longestWait, advised+time.Second):
-			e.warn(check, fmt.Sprintf("%s is %s, so a hung daemon would delay each message that long", t.name, t.value), fix)
+			e.fail(check, fmt.Sprintf("%s is %s, but phishmark may need %s, so slow messages go unmarked", t.name, t.value, least), t.fix)
+		case d > max(longestWait, 2*least):
+			e.warn(check, fmt.Sprintf("%s is %s, so a hung daemon would delay each message that long", t.name, t.value), t.fix)
 		default:
 			continue
 		}

@@ -97,17 +97,27 @@ func (p *postfix) get(s service, name string) string {
 	return p.main[name]
 }
 
-// set returns the commands that change what get returns.
-func (p *postfix) set(s service, name, value string) string {
-	instance, flag := "", "-e"
-	if p.dir != "" {
-		instance = " -c " + shellQuote(p.dir)
+// command returns the start of a command line for this instance.
+func (p *postfix) command(program string) string {
+	if p.dir == "" {
+		return program
 	}
+	return program + " -c " + shellQuote(p.dir)
+}
+
+// postconf returns the command that changes what get returns.
+func (p *postfix) postconf(s service, name, value string) string {
+	flag := "-e"
 	if _, ok := p.overrides[s.name+"/"+name]; ok {
 		// master.cf takes no spaces in a value.
 		flag, name, value = "-P", s.name+"/"+name, strings.ReplaceAll(value, ", ", ",")
 	}
-	return fmt.Sprintf("postconf%s %s %s && postfix%[1]s reload", instance, flag, shellQuote(name+"="+value))
+	return p.command("postconf") + " " + flag + " " + shellQuote(name+"="+value)
+}
+
+// set returns the commands that make a change and apply it.
+func (p *postfix) set(s service, name, value string) string {
+	return p.postconf(s, name, value) + " && " + p.command("postfix") + " reload"
 }
 
 // appendTo returns the commands that add an item to a list.

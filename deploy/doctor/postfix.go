@@ -28,7 +28,7 @@ func (e *exam) checkPostfix(ctx context.Context) {
 		case s.name == "cleanup/unix":
 			local = s
 		case s.command != "smtpd":
-		case e.findMilter(ctx, p, s, "smtpd_milters") != nil && !p.skips(s, "no_milters"):
+		case e.findMilter(ctx, p, s, "smtpd_milters") >= 0 && !p.skips(s, "no_milters"):
 			served = append(served, s)
 		default:
 			unserved = append(unserved, s)
@@ -89,57 +89,66 @@ func (e *exam) connectFix(p *postfix, s service) string {
 		}
 		addr.Addr = inside
 	}
-	// Adding the milter alone would make mail depend on it.
-	fix := p.appendTo(s, "smtpd_milters", addr.String())
-	if !strings.EqualFold(p.get(s, "milter_default_action"), "accept") {
-		fix = p.set(s, "milter_default_action", "accept") + " &&\n" + fix
-	}
-	return fix
+	return p.appendTo(s, "smtpd_milters", e.milterEntry(addr.String()))
 }
 
-// findMilter returns phishmark's own settings in a list of milters, or nil if
-// it is not there.
-func (e *exam) findMilter(ctx context.Context, p *postfix, s service, list string) map[string]string {
-	for _, item := range splitList(p.get(s, list)) {
-		socket, options := parseMilter(item)
+// advisedTimeouts are those of the shipped main.cf.
+var advisedTimeouts = []timeout{
+	{name: "connect_timeout", advised: 2 * time.Second},
+	{name: "command_timeout", advised: 5 * time.Second},
+	{name: "content_timeout", advised: 10 * time.Second, verdict: true},
+}
+
+// milterEntry names phishmark with settings of its own. The general ones may be
+// strict for the sake of another milter, such as a virus scanner.
+func (e *exam) milterEntry(socket string) string {
+	entry := "{" + socket + ", default_action=accept"
+	for _, t := range advisedTimeouts {
+		entry += ", " + t.name + "=" + e.advice(t)
+	}
+	return entry + "}"
+}
+
+// findMilter returns phishmark's place in a list of milters, or -1.
+func (e *exam) findMilter(ctx context.Context, p *postfix, s service, list string) int {
+	return slices.IndexFunc(splitList(p.get(s, list)), func(item string) bool {
+		socket, _ := parseMilter(item)
 		addr, err := config.ParseAddress(socket)
 		if addr.Network == "unix" && (s.chroot || !filepath.IsAbs(addr.Addr)) {
 			addr.Addr = filepath.Join(p.main["queue_directory"], addr.Addr)
 		}
-		if err == nil && reaches(ctx, addr, e.Config.Listen) {
-			return options
-		}
-	}
-	return nil
+		return err == nil && reaches(ctx, addr, e.Config.Listen)
+	})
 }
 
 func (e *exam) checkMilterSettings(ctx context.Context, p *postfix, s service, list string) {
-	options := e.findMilter(ctx, p, s, list)
-	if options == nil {
+	milters, i := splitList(p.get(s, list)), e.findMilter(ctx, p, s, list)
+	if i < 0 {
 		return
 	}
+	socket, options := parseMilter(milters[i])
+	milters[i] = e.milterEntry(socket)
+	fix := p.set(s, list, strings.Join(milters, ", "))
+
 	// A milter's own settings outrank the general ones.
-	setting := func(option string) (name, value string, fix func(string) string) {
+	setting := func(option string) (name, value string) {
 		if value, ok := options[option]; ok {
-			return option + " in " + list, value, func(v string) string {
-				return fmt.Sprintf("in phishmark's entry in %s, write %s=%s; then: postfix reload", list, option, v)
-			}
+			return option + " in " + list, value
 		}
-		name = "milter_" + option
-		return name, p.get(s, name), func(v string) string { return p.set(s, name, v) }
+		return "milter_" + option, p.get(s, "milter_"+option)
 	}
-	if name, action, fix := setting("default_action"); strings.EqualFold(action, "accept") {
+	if name, action := setting("default_action"); strings.EqualFold(action, "accept") {
 		e.ok("fail-open", "mail flows while phishmark is down")
 	} else {
-		e.fail("fail-open", fmt.Sprintf("%s is %s, so mail stops while phishmark is down", name, action), fix("accept"))
+		e.fail("fail-open", fmt.Sprintf("%s is %s, so mail stops while phishmark is down", name, action), fix)
 	}
-	limit := func(option string, advised time.Duration) timeout {
-		name, value, fix := setting(option)
-		return timeout{name: name, value: value, verdict: option == "content_timeout", advised: advised, fix: fix}
+	timeouts := slices.Clone(advisedTimeouts)
+	for i := range timeouts {
+		t := &timeouts[i]
+		t.name, t.value = setting(t.name)
+		t.fix = fix
 	}
-	e.checkTimeouts([]timeout{
-		limit("connect_timeout", 2*time.Second), limit("command_timeout", 5*time.Second), limit("content_timeout", 10*time.Second),
-	})
+	e.checkTimeouts(timeouts)
 
 	if socket := e.Config.Listen; socket.Network == "unix" && exists(socket.Addr) {
 		if owner, err := user.Lookup(p.main["mail_owner"]); err == nil && denied(ctx, owner, writeAccess, socket.Addr) {
@@ -177,8 +186,8 @@ func (e *exam) checkHeaderChecks(ctx context.Context, p *postfix, s service) {
 	case !stripped["header_checks"]:
 		// The other two default to $header_checks, so they are pinned first.
 		e.warn(check, exposed, strings.Join([]string{install,
-			p.set(cleanup, "mime_header_checks", p.get(cleanup, "mime_header_checks")),
-			p.set(cleanup, "nested_header_checks", p.get(cleanup, "nested_header_checks")),
+			p.postconf(cleanup, "mime_header_checks", p.get(cleanup, "mime_header_checks")),
+			p.postconf(cleanup, "nested_header_checks", p.get(cleanup, "nested_header_checks")),
 			p.appendTo(cleanup, "header_checks", "regexp:"+rule)}, " &&\n"))
 	default:
 		e.ok(check, "Postfix removes forged X-Phish-* fields, even while phishmark is down")

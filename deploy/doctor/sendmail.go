@@ -75,10 +75,9 @@ func (e *exam) checkSendmail(ctx context.Context, path string) {
 			value = unset
 		}
 		// R bounds each reply, and E all of those to the end of a message.
-		return timeout{
-			name: "the filter's T=" + string(letter), value: value, verdict: letter == 'R' || letter == 'E', advised: advised,
-			fix: func(v string) string { return fmt.Sprintf("write %c:%s in its T= in sendmail.mc%s", letter, v, rebuild) },
-		}
+		t := timeout{name: "the filter's T=" + string(letter), value: value, verdict: letter == 'R' || letter == 'E', advised: advised}
+		t.fix = fmt.Sprintf("write %c:%s in its T= in sendmail.mc%s", letter, e.advice(t), rebuild)
+		return t
 	}
 	e.checkTimeouts([]timeout{
 		limit('C', "5m", 2*time.Second), limit('S', "10s", 10*time.Second), limit('R', "10s", 10*time.Second), limit('E', "5m", 30*time.Second),

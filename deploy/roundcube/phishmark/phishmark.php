@@ -39,11 +39,11 @@ class phishmark extends rcube_plugin
 
         $this->add_texts('localization/');
         $text = html::tag('strong', null, html::quote($this->gettext($level)))
-            . ' ' . html::quote(self::field($message, 'X-Phish-Summary'));
-        $banner = html::span(null, $text) . $this->help_link(self::field($message, 'X-Phish-Help'));
+            . ' ' . html::quote(self::field($message, 'X-Phish-Summary'))
+            . $this->help_link(self::field($message, 'X-Phish-Help'));
         array_unshift($args['content'], html::div(
-            ['id' => 'phishmark', 'class' => self::STYLES[$level] . ' aligned-buttons', 'role' => 'alert'],
-            $banner
+            ['id' => 'phishmark', 'class' => self::STYLES[$level], 'role' => 'alert'],
+            html::span(null, $text)
         ));
 
         return $args;
@@ -68,6 +68,9 @@ class phishmark extends rcube_plugin
         }
         $label = $this->gettext(['name' => 'help', 'vars' => ['host' => $match[1]]]);
 
-        return html::span('boxbuttons', html::a(['href' => $url, 'target' => '_blank', 'rel' => 'noopener noreferrer'], html::quote($label)));
+        return '<br>' . html::a(
+            ['href' => $url, 'target' => '_blank', 'rel' => 'noopener noreferrer', 'style' => 'margin: .4em 0 0'],
+            html::quote($label)
+        );
     }
 }
