@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"phishmark/filter/audit"
+	"phishmark/filter/auth"
 	"phishmark/scoring"
 )
 
@@ -108,11 +109,13 @@ func (s *Server) authenticate(ctx context.Context, m *message, raw []byte) scori
 	}()
 	ctx, cancel := context.WithTimeout(ctx, m.settings.DNS.Timeout.Duration)
 	defer cancel()
-	auth, err := m.settings.Checker.Check(ctx, m.request(raw))
-	if err != nil {
+	results, err := m.settings.Checker.Check(ctx, m.request(raw))
+	if errors.Is(err, auth.ErrPanic) {
+		s.fault(m, FaultPanic, err)
+	} else if err != nil {
 		s.fault(m, FaultDNS, err)
 	}
-	return auth
+	return results
 }
 
 // readJob is a reading in a goroutine of its own, which the session can leave

@@ -123,7 +123,8 @@ func (m *message) addBody(chunk []byte) {
 // outgoing goes by what the MTA reports, never by what the message claims.
 func (m *message) outgoing() string {
 	listed := func(n config.Network) bool { return n.Contains(m.origin) }
-	local := !m.origin.IsValid() || m.origin.IsLoopback() || m.origin.IsPrivate() || m.origin.IsLinkLocalUnicast()
+	// The unspecified address stands for a relay's client that is not known.
+	local := auth.IsLocal(m.origin) && !m.origin.IsUnspecified()
 	switch {
 	case slices.ContainsFunc(m.settings.SkipNetworks, listed):
 		return skipNetwork

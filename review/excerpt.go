@@ -40,7 +40,7 @@ func excerpt(text string, reasons []scoring.Reason) string {
 		}
 	}
 	start := 0
-	for part := range strings.SplitAfterSeq(text, TextBreak) {
+	for part := range strings.SplitAfterSeq(text, scoring.TextBreak) {
 		pick(max(start-1, 0))
 		pick(start + blockBytes/2)
 		start += len(part)
@@ -59,7 +59,3 @@ func excerpt(text string, reasons []scoring.Reason) string {
 	}
 	return strings.ToValidUTF8(out.String(), "")
 }
-
-// TextBreak stands between the texts of scoring.Evidence: the one that a mail
-// client shows, and any others in the message. Each starts with the subject.
-const TextBreak = "\f"

@@ -24,12 +24,12 @@ func TestExcerpt(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	filler := func() string { return strings.Repeat("fïller ", random.IntN(1<<random.IntN(16))) }
 	for range 200 {
-		text := "Subject\n" + filler() + "verify now " + filler() + TextBreak + "Subject\nattached " + filler() + "the end"
+		text := "Subject\n" + filler() + "verify now " + filler() + scoring.TextBreak + "Subject\nattached " + filler() + "the end"
 		got := excerpt(text, []scoring.Reason{{Phrases: []string{"verify now", "absent"}}})
 		if len(text) <= maxBlocks*blockBytes && got != text || len(got) > maxBlocks*(blockBytes+len(omission)) || !utf8.ValidString(got) {
 			t.Fatalf("%d bytes became %d", len(text), len(got))
 		}
-		for _, want := range []string{"Subject\n", "verify now", TextBreak + "Subject\nattached", "the end"} {
+		for _, want := range []string{"Subject\n", "verify now", scoring.TextBreak + "Subject\nattached", "the end"} {
 			if !strings.Contains(got, want) {
 				t.Fatalf("%q was lost from %d bytes", want, len(text))
 			}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"phishmark/scoring/domains"
+	"phishmark/scoring/wording"
 )
 
 func (h *host) defanged() string { return domains.Defang(h.Host) }
@@ -32,7 +33,7 @@ func (f *facts) mainLinkFinding(test func(*link) bool) finding {
 	if seen.grades == nil {
 		return seen
 	}
-	pushed := f.baits() || f.links.find(func(l *link) bool { return l.covered() && test(l) }) != nil
+	pushed := f.links.find(func(l *link) bool { return f.pushes(l) && test(l) }) != nil
 	return seen.plus("main", pushed && f.from.Host != "" && !f.linksHome)
 }
 
@@ -53,7 +54,7 @@ func (f *facts) home(l *link) bool {
 // foreign reports whether a link leads to a stranger: not the sender, the site,
 // a brand or a mailing service.
 func (f *facts) foreign(l *link) bool {
-	if l.to.Host == "" || l.to.trusted() || l.to.tracker || l.url.Private() || f.home(l) {
+	if l.to.Host == "" || l.to.trusted() || l.to.kin || l.to.tracker || l.url.Private() || f.home(l) {
 		return false
 	}
 	return l.to.brand == nil || l.url.Shortened() || l.url.Hosted(l.to.Name)
@@ -102,19 +103,21 @@ func (f *facts) counted(l *link) bool {
 	if f.auth.DMARC == Fail || f.suspect() {
 		return false
 	}
-	ownTracker := l.url.LooksTracked(l.to.Name) && (f.from.Host == "" || f.home(l))
-	if l.shows.sameOwner(f.from.host) && !f.from.Freemail() && (l.to.tracker || ownTracker) {
+	atHome := f.home(l)
+	ownTracker := l.url.LooksTracked(l.to.Name) && (f.from.Host == "" || atHome)
+	sender := l.shows.sameOwner(f.from.host) && !f.from.Freemail()
+	if sender && (l.to.tracker || ownTracker) {
 		return true
 	}
-	// A newsletter sends all its links, to sponsors and the press too, one way.
-	if l.shows.trusted() || f.demands() || l.to.imitates.Likeness != domains.Unlike {
+	if l.shows.trusted() || f.has(wording.AccountAction) || l.to.imitates.Likeness != domains.Unlike {
 		return false
 	}
-	many := l.to.links >= newsletterLinks
+	// A newsletter sends all its links, to sponsors and the press too, one way.
+	many := f.linksTo[l.to.Domain] >= newsletterLinks
 	if l.shows.brand != nil {
-		return many && (l.to.tracker || ownTracker) && !f.baits()
+		return many && !f.baits() && (l.to.tracker || ownTracker || atHome && strings.Contains(l.url.Rest, l.shows.Domain))
 	}
-	return ownTracker && (many || f.from.Host == "") || many && (l.to.tracker || f.home(l) || l.shows.sameOwner(f.from.host) && !f.baits())
+	return ownTracker && f.from.Host == "" || many && (l.to.tracker || atHome || sender && !f.baits())
 }
 
 var lookalikePriors = priors{"brand": 0.8, "site": 2, "close": 2}
@@ -139,7 +142,7 @@ func detectLinkLookalike(f *facts) finding {
 			continue // a brand's page at one of its suppliers
 		}
 		// Projects and firms name their pages on other sites after themselves.
-		if h.imitates.Likeness == domains.Unlike || h.imitates.Likeness <= domains.AddedWords && !l.covered() && !f.baits() && !h.imitatesSite {
+		if h.imitates.Likeness == domains.Unlike || h.imitates.Likeness <= domains.AddedWords && !f.pushes(l) && !h.imitatesSite {
 			continue
 		}
 		if worst == nil || h.imitatesSite && !worst.imitatesSite || h.imitatesSite == worst.imitatesSite && h.imitates.Likeness > worst.imitates.Likeness {
@@ -180,6 +183,7 @@ func userinfo(target string) string {
 
 func detectLinkThrowaway(f *facts) finding {
 	var cheap, random, planted, generic finding
+	impersonal := f.fromDesk() || f.terse() && f.from.Host != "" && !f.personal()
 	for l := range f.links.visible() {
 		h := l.to
 		if h.Label == "" || h.known() || h.tracker || l.url.Shortened() {
@@ -188,7 +192,7 @@ func detectLinkThrowaway(f *facts) finding {
 		if generic.grades == nil && h.Generic() {
 			generic = found("generic", h.defanged())
 		}
-		if !l.covered() && !f.baits() && !f.fromDesk() {
+		if !f.pushes(l) && !impersonal {
 			continue // one person telling another of a site
 		}
 		if cheap.grades == nil && h.Cheap() {
@@ -197,7 +201,7 @@ func detectLinkThrowaway(f *facts) finding {
 		if random.grades == nil && !h.Shared && (domains.Random(h.Label) || f.from.Host != "" && !f.linksHome && domains.Random(h.Subdomain())) {
 			random = found("random", h.defanged())
 		}
-		if planted.grades == nil && l.url.Planted() {
+		if planted.grades == nil && l.url.Planted() && !f.home(l) {
 			planted = found("planted", h.defanged())
 		}
 	}

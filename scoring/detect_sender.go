@@ -243,11 +243,10 @@ func (f *facts) speaksForSite() finding {
 // linksElsewhere finds mail whose buttons or bait lead to a stranger, and none
 // of whose links lead to the sender.
 func (f *facts) linksElsewhere() finding {
-	baits := f.baits()
-	l := f.links.find(func(l *link) bool { return f.foreign(l) && (baits || l.covered()) })
 	if f.linksHome {
 		return finding{}
 	}
+	l := f.links.find(func(l *link) bool { return f.foreign(l) && f.pushes(l) })
 	if l == nil {
 		if l = f.links.find(f.foreign); l != nil && f.fromDesk() && !f.bounce() {
 			return found("links", l.to.defanged())
@@ -256,7 +255,7 @@ func (f *facts) linksElsewhere() finding {
 	}
 	only := !f.personal() && f.links.find(func(l *link) bool { return l.to.tracker || l.to.trusted() }) == nil
 	famous := only && l.covered() && f.from.brand != nil && !f.from.Freemail() // a brand links to itself
-	return found("links", l.to.defanged()).plus("bait", baits).plus("only", only).plus("famous", famous)
+	return found("links", l.to.defanged()).plus("bait", f.baits()).plus("only", only).plus("famous", famous)
 }
 
 // nameUnrelated finds an organisation's desk, such as "Wallet Support", at a
@@ -282,10 +281,15 @@ func (f *facts) nameUnrelated() finding {
 // who may link to anything and has no reason to name their mail provider.
 func (f *facts) personal() bool {
 	name := f.senderName
-	if len(name) < 2 || len(name) > 4 || f.fromDesk() || slices.ContainsFunc(name, func(w string) bool { return len(w) > 3 && domains.Role(w) }) {
+	if len(name) == 0 && strings.Count(f.from.local, ".") == 1 {
+		name = strings.Split(f.from.local, ".")
+	}
+	if len(name) < 2 || len(name) > 4 || f.says.Role != "" || slices.ContainsFunc(name, func(w string) bool { return len(w) > 3 && domains.Role(w) }) {
 		return false
 	}
-	return slices.ContainsFunc(name, func(w string) bool { return len(w) >= 2 && strings.Contains(f.from.local, w[:min(len(w), 3)]) })
+	return slices.ContainsFunc(name, func(w string) bool {
+		return len(w) >= 2 && strings.Contains(f.from.local, w[:min(len(w), 3)]) || len(w) > 4 && f.inDomain(w)
+	})
 }
 
 // unmentioned reports whether the sender's address has no part in the message:
@@ -309,7 +313,7 @@ func (f *facts) unmentioned() bool {
 	if len(initials) > 1 && strings.HasPrefix(f.from.Label, initials) {
 		return false
 	}
-	pushed := func(l *link) bool { return l.covered() || len(name) > 0 && f.wording.Suspect && f.foreign(l) }
+	pushed := func(l *link) bool { return l.covered() || len(name) > 0 && (f.baitedLink || f.terse()) && f.foreign(l) }
 	return f.links.find(pushed) != nil && !f.mentions(f.from.Label)
 }
 
@@ -339,10 +343,10 @@ func (f *facts) opensWithRecipient() bool {
 	return !f.bounce() && strings.Contains(f.opening, "@") && f.hasRecipient(strings.ToLower(f.opening))
 }
 
+// hasRecipient goes by To and not the envelope, so that a message scores the
+// same from a file as in the milter.
 func (f *facts) hasRecipient(s string) bool {
-	return slices.ContainsFunc(f.recipients[:min(len(f.recipients), maxOwnDomains)], func(r string) bool {
-		return strings.Contains(r, "@") && strings.Contains(s, strings.ToLower(r))
-	})
+	return slices.ContainsFunc(f.head.To[:min(len(f.head.To), maxOwnDomains)], func(a message.Address) bool { return strings.Contains(s, a.Addr) })
 }
 
 // carriesRecipient reports whether a link hands the reader's address to a

@@ -48,13 +48,14 @@ const (
 	maxDigestField = 200
 )
 
-// textBreak stands between the texts of Evidence.Text.
-const textBreak = "\f"
+// TextBreak stands between the texts of Evidence.Text: the one that a mail
+// client shows, then any twin, forwarded message or attached page.
+const TextBreak = "\f"
 
 // Texts splits the evidence into the texts that the model reads one by one.
 func (e Evidence) Texts() []model.Text {
 	var texts []model.Text
-	for s := range strings.SplitSeq(e.Text, textBreak) {
+	for s := range strings.SplitSeq(e.Text, TextBreak) {
 		texts = append(texts, model.NewText(s))
 	}
 	return texts
@@ -74,7 +75,7 @@ func (r *Reading) Digest(auth Auth) Digest {
 		d.ReplyTo = strings.Clone(clip(r.head.ReplyTo[0].Addr, maxDigestField))
 	}
 	for _, t := range r.texts[1:] {
-		d.Evidence.Text += textBreak + t.String
+		d.Evidence.Text += TextBreak + t.String
 	}
 	f := newFacts(r, auth)
 	d.Evidence.Contained = f.contained()
@@ -99,7 +100,8 @@ func (r *Reading) digestLinks() []DigestLink {
 			break
 		}
 		pair := [2]*host{l.to, l.shows}
-		if slices.Contains(seen, pair) {
+		// An anchor's text is found again as a written-out link.
+		if slices.Contains(seen, pair) || l.bare && slices.ContainsFunc(seen, func(p [2]*host) bool { return p[1] == l.to }) {
 			continue
 		}
 		seen = append(seen, pair)

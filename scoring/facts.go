@@ -65,17 +65,14 @@ func (f *facts) fromDesk() bool {
 	})
 }
 
-// baits reports whether the message gives the reader a motive to follow a link
-// and give something away there.
-func (f *facts) baits() bool {
-	return f.demands() || f.has(wording.Prize, wording.Delivery, wording.Document)
-}
+func (f *facts) baits() bool { return f.has(bait...) }
 
-// demands reports whether it presses for an account or personal data, which
-// adverts and newsletters have no cause to do.
-func (f *facts) demands() bool {
-	return f.has(wording.AccountAction, wording.InfoRequest, wording.Threat)
-}
+// pushes reports whether the message steers the reader to a link, as a button
+// or beside bait, rather than just mentioning it.
+func (f *facts) pushes(l *link) bool { return l.covered() || f.baitedLink }
+
+// terse reports whether the message has hardly any text.
+func (f *facts) terse() bool { return len(f.texts[0].Words) <= 50 }
 
 // suspect reports whether there is evidence that cancels the allowances for
 // lists, forwarders and trackers, since anyone can claim to be one of those.

@@ -13,9 +13,9 @@ import (
 type host struct {
 	domains.Name
 	own, partner bool
+	kin          bool           // under the same registrable domain as an own one
 	brand        *domains.Brand // the brand whose real domain it is
 	tracker      bool
-	links        int // how many of the message's links lead to it
 	imitates     domains.Imitation
 	imitatesSite bool // an own or partner domain rather than a brand's
 }
@@ -78,6 +78,7 @@ func (d *directory) lookup(name string) *host {
 		partner: underAny(name, d.site.partners),
 		tracker: links.Tracker(name) || d.site.trackers.Covers(name),
 	}
+	h.kin = slices.ContainsFunc(d.own, func(own string) bool { return domains.Under(own, h.Domain) })
 	if !h.Shared {
 		h.brand = domains.BrandOf(name)
 	}

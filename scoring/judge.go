@@ -113,7 +113,7 @@ func (f *facts) cues() Cues {
 		Link:            f.links.find(func(*link) bool { return true }) != nil,
 		Attachment:      len(f.attached) > 0,
 		GenericGreeting: f.says.Greeting != wording.NamedGreeting,
-		Urgent:          f.has(wording.Urgency),
+		Urgent:          f.has(wording.Urgency, wording.Threat),
 		ExternalSender:  f.external(),
 		InfoRequest:     f.has(wording.InfoRequest),
 	}

@@ -19,13 +19,13 @@ type Reading struct {
 	from       mailbox
 	senderName []string // the words of its display name
 	mailFrom   string
-	recipients []string
 
 	// A body, its differing text/plain twin and an attached page are separate
 	// texts, so that a harmless one cannot water down a hostile one.
 	texts []model.Text
 	prose
-	links linkList
+	links   linkList
+	linksTo map[string]int // how many lead to each registrable domain
 
 	files    []attachment.Report
 	attached []string // names of the files offered as downloads
@@ -43,19 +43,20 @@ type Reading struct {
 // Once ctx is done it returns what it has, marked as partial.
 func (s *Scorer) Read(ctx context.Context, in Input) *Reading {
 	msg := message.Read(ctx, in.Raw[:min(len(in.Raw), MaxMessageBytes)])
-	r := &Reading{head: msg.Head, limit: msg.Limit, recipients: in.Recipients, mailFrom: cmp.Or(in.MailFrom, msg.ReturnPath.Addr)}
+	r := &Reading{head: msg.Head, limit: msg.Limit, linksTo: map[string]int{}, mailFrom: cmp.Or(in.MailFrom, msg.ReturnPath.Addr)}
 	if in.Truncated || len(in.Raw) > MaxMessageBytes {
 		r.reached(message.Partial)
 	}
 	if in.Overflowed {
 		r.reached(message.Structural)
 	}
-	if len(r.recipients) == 0 {
+	recipients := in.Recipients
+	if len(recipients) == 0 {
 		for _, a := range msg.To {
-			r.recipients = append(r.recipients, a.Addr)
+			recipients = append(recipients, a.Addr)
 		}
 	}
-	r.directory = newDirectory(s.site, r.recipients)
+	r.directory = newDirectory(s.site, recipients)
 	r.from, r.senderName = r.mailbox(msg.From), nameWords(msg.From.Name)
 
 	main, others, embedded := r.readBodies(ctx, msg.Bodies)

@@ -97,7 +97,7 @@ func (r *Reading) addLink(l link, base string) {
 	}
 	l.to = r.lookup(l.url.Host)
 	if l.origin != inTwin {
-		l.to.links++
+		r.linksTo[l.to.Domain]++
 	}
 	if strings.ContainsAny(l.Text, ".。．․") {
 		text, _ := words.Clean(l.Text)

@@ -2,6 +2,7 @@ package scoring
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"phishmark/scoring/mask"
@@ -13,17 +14,22 @@ import (
 
 // prose is what the texts of a message say.
 type prose struct {
-	says     wording.Findings          // of the first text
-	phrases  map[wording.Kind][]string // of all texts
-	disguise words.Disguise
-	opening  string // the subject and first words, not masked
+	says       wording.Findings          // of the first text
+	phrases    map[wording.Kind][]string // of all texts
+	disguise   words.Disguise
+	baitedLink bool   // a link is written out near some bait
+	opening    string // the subject and first words, not masked
 }
+
+// bait is what gives a reader a motive to follow a link and give something away.
+var bait = []wording.Kind{wording.AccountAction, wording.InfoRequest, wording.Threat, wording.Prize, wording.Delivery, wording.Document}
 
 // Limits on the text of one message.
 const (
 	maxTextBytes = 4 << 20 // of visible text; past it the middle is left out
 	maxTexts     = 16      // further ones are read as part of the last
 	openingBytes = 60
+	nearBytes    = 300 // about three sentences
 	maxSubject   = 1000
 	maxPhrases   = 3 // kept of each kind
 )
@@ -33,7 +39,11 @@ func (r *Reading) readTexts(ctx context.Context, main string, others []string) {
 		others = append(others[:maxTexts-2], strings.Join(others[maxTexts-2:], "\n\n"))
 	}
 	subject := strings.Join(strings.Fields(clip(r.head.Subject, maxSubject)), " ")
-	r.opening = subject + "\n" + clip(strings.TrimSpace(main), openingBytes)
+	r.opening = subject
+	// A reply that opens "robin@corp.example wrote:" is no greeting.
+	if line, _, _ := strings.Cut(clip(strings.TrimSpace(main), openingBytes), "\n"); !strings.ContainsAny(line, ">:") {
+		r.opening += "\n" + line
+	}
 	r.phrases = map[wording.Kind][]string{}
 	r.readText(subject, main, maxTextBytes)
 	for _, other := range others {
@@ -56,6 +66,9 @@ func (r *Reading) readText(subject, body string, limit int) {
 	}
 	r.texts = append(r.texts, t)
 	for _, m := range found.Matches {
+		if !r.baitedLink && slices.Contains(bait, m.Kind) {
+			r.baitedLink = strings.Contains(t.String[max(0, m.Start-nearBytes):min(len(t.String), m.End+nearBytes)], "[link]")
+		}
 		if len(r.phrases[m.Kind]) < maxPhrases {
 			r.phrases[m.Kind] = append(r.phrases[m.Kind], t.String[m.Start:m.End])
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"phishmark/scoring/model"
+	"phishmark/scoring/wording"
 )
 
 // MaxMessageBytes is how much of a message is read.
@@ -23,6 +24,7 @@ func New(m *model.Model, settings Site) (*Scorer, error) {
 	if err != nil {
 		return nil, err
 	}
+	wording.Load() // now, rather than on the first message
 	return &Scorer{model: m, site: site}, nil
 }
 

@@ -36,8 +36,10 @@ var evasionSignals = []Signal{{
 	Priors:  priors{"": 2, "styled": 1},
 	detect: func(f *facts) finding {
 		_, name := words.Clean(clip(f.from.name, maxName) + " " + clip(f.from.local, maxName))
-		// One odd word can be a slip of the keyboard or of copy and paste.
-		if name.Invisible+name.Homoglyphs > 0 || f.disguise.Invisible+f.disguise.Homoglyphs >= 2 {
+		// One odd word can be a slip of copy and paste, and newsletters break up
+		// their postal address so that clients don't make a link of it.
+		odd := f.disguise.Invisible + f.disguise.Homoglyphs
+		if name.Invisible+name.Homoglyphs > 0 || odd >= 5 || f.disguise.Homoglyphs >= 2 || odd >= 2 && f.terse() || odd >= 1 && f.baits() {
 			return found("")
 		}
 		return when(name.Styled > 0 || f.disguise.Styled >= 2).as("styled")
@@ -51,8 +53,7 @@ var evasionSignals = []Signal{{
 	Says:    says{"": "It is a clickable picture with hardly any text.", "file": "It has hardly any text, and its message is in an attachment."},
 	Priors:  priors{"": 0.8, "file": 0.6},
 	detect: func(f *facts) finding {
-		const fewWords = 50
-		if len(f.texts[0].Words) > fewWords || f.from.own {
+		if !f.terse() || f.from.own {
 			return finding{}
 		}
 		if f.links.find(func(l *link) bool { return l.Image }) != nil {

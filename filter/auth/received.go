@@ -27,7 +27,7 @@ type origin struct {
 func (c *Checker) trace(req Request) origin {
 	o := origin{addr: plain(req.Client), helo: req.Helo}
 	if req.SignedIn || !c.isRelay(o.addr) {
-		o.local = req.SignedIn || isLocal(o.addr)
+		o.local = req.SignedIn || IsLocal(o.addr)
 		o.checkable = !o.local
 		return o
 	}
@@ -47,13 +47,13 @@ func (c *Checker) trace(req Request) origin {
 			continue // an alias or a content filter may have submitted it again
 		}
 		if o.addr = h.addr; !c.isRelay(o.addr) {
-			o.helo, o.local = h.helo, isLocal(o.addr)
+			o.helo, o.local = h.helo, IsLocal(o.addr)
 			// No SPF record lists the laptop of someone who signed in.
 			o.checkable = !o.local && !h.signedIn
 			return o
 		}
 	}
-	o.local = isLocal(o.addr) // the message began on a relay
+	o.local = IsLocal(o.addr) // the message began on a relay
 	return o
 }
 
@@ -61,7 +61,8 @@ func (c *Checker) isRelay(addr netip.Addr) bool {
 	return slices.ContainsFunc(c.TrustedRelays, func(p netip.Prefix) bool { return p.Contains(addr) })
 }
 
-func isLocal(addr netip.Addr) bool {
+// IsLocal reports whether addr is missing, or one that only a local network has.
+func IsLocal(addr netip.Addr) bool {
 	return !addr.IsGlobalUnicast() || addr.IsPrivate() || sharedSpace.Contains(addr)
 }
 

@@ -11,14 +11,22 @@ import (
 )
 
 // knots are the calibrated log-odds of the text at which its curve may bend.
-// Below the first, more harmless wording earns nothing.
-var Knots = []float64{-4, -2, 0, 2, 4, 6}
+// Below the first, more harmless wording earns nothing, since it is free to add.
+var knots = []float64{-1, 0, 2, 4, 6}
+
+const (
+	// The curve starts at this slope, and keeps close to it: text from an
+	// unknown source deserves less trust than it claims.
+	curveSlope, curveStiffness = 0.7, 500
+
+	// A mark's weight is drawn to its prior, and stays above a share of it.
+	markStiffness, leastShare = 50, 0.6
+)
 
 // fitStack fits the curve and the signals' weights. margins are the samples'
-// text margins, from a classifier that never saw them. No weight can fall
-// below half its prior, and the curve cannot fall at all.
+// text margins, from a classifier that never saw them. No sign can get a
+// negative weight, and the curve cannot fall.
 func fitStack(samples []sample, margins []float64, prior float64) model.Parameters {
-	knots := Knots
 	n := len(samples)
 	p := problem{offset: make([]float64, n), target: make([]float64, n), weight: stackWeights(samples, prior)}
 	labels := make([]bool, n)
@@ -31,7 +39,7 @@ func fitStack(samples []sample, margins []float64, prior float64) model.Paramete
 	// Column 0 is the bias, then come the curve's slopes, then the marks.
 	columns := []column{{prior: model.Logit(prior), stiffness: 0.01, least: math.Inf(-1)}}
 	for range knots[1:] {
-		columns = append(columns, column{prior: 0.7, stiffness: knob("cstiff", 20)})
+		columns = append(columns, column{prior: curveSlope, stiffness: curveStiffness})
 	}
 	params := model.Parameters{Weights: map[string]float64{}}
 	marks := map[string]int{}
@@ -39,7 +47,7 @@ func fitStack(samples []sample, margins []float64, prior float64) model.Paramete
 		params.Weights[mark.name] = mark.prior
 		if !mark.fixed {
 			marks[mark.name] = len(columns)
-			columns = append(columns, column{prior: mark.prior, stiffness: knob("stiff", 50), least: mark.prior * knob("least", 0.5)})
+			columns = append(columns, column{prior: mark.prior, stiffness: markStiffness, least: mark.prior * leastShare})
 		}
 	}
 	for i, s := range samples {

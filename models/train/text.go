@@ -1,7 +1,6 @@
 package train
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -17,55 +16,66 @@ type sample struct {
 	terms []model.Term // distinct, of its opening
 }
 
-// opening is how many words of a text are trained on. A lure comes first; the
-// rest is filler or small print.
-var opening = 400
+const (
+	// opening is how many words of a text are trained on. A lure comes first;
+	// the rest is filler or small print.
+	opening = 400
+
+	// Every passage of honest mail is honest, so some more are drawn from it.
+	extraPassages, extraWithin = 2, 2000
+
+	// A term must be in this many groups and sources; see vocabulary.
+	minGroups, minSources = 3, 3
+
+	logisticC, svmC = 10, 1
+)
 
 func prepare(examples []corpus.Example, chars int) []sample {
-	opening = int(knob("opening", 400))
 	samples := make([]sample, len(examples))
 	parallel(len(examples), func(i int) {
 		s := sample{Example: examples[i], texts: examples[i].Evidence.Texts()}
-		s.terms = distinctTerms(s.opening(), chars)
+		s.terms = distinctTerms(s.first(opening), chars)
 		samples[i] = s
 	})
 	return samples
 }
 
-func (s sample) opening() model.Text {
+// first returns the first n words of the sample.
+func (s sample) first(n int) model.Text {
 	t := s.texts[0]
-	t.Words = t.Words[:min(len(t.Words), opening)]
+	t.Words = t.Words[:min(len(t.Words), n)]
 	return t
+}
+
+// spans returns the word ranges of the sample's first text to train on.
+func (s sample) spans(random *rand.Rand) [][2]int {
+	n := len(s.texts[0].Words)
+	spans := [][2]int{{0, min(n, opening)}}
+	if n <= model.PassageWords {
+		return spans
+	}
+	spans = append(spans, [2]int{0, model.PassageWords})
+	for i := 0; i < extraPassages && !s.Phish; i++ {
+		from := random.IntN(min(n, extraWithin) - model.PassageWords + 1)
+		spans = append(spans, [2]int{from, from + model.PassageWords})
+	}
+	return spans
 }
 
 // fitText fits a vectoriser and a classifier.
 func fitText(samples []sample, opts Options) model.TextModel {
-	t := model.TextModel{Vectoriser: vocabulary(samples, opts.Chars, int32(knob("mindf", 3)), int32(knob("minsrc", 2)))}
+	t := model.TextModel{Vectoriser: vocabulary(samples, opts.Chars, minGroups, minSources)}
 	data := fit.Data{Features: len(t.Terms)}
 	random := rand.New(rand.NewPCG(opts.Seed, 0))
 	for i, weight := range textWeights(samples) {
 		s := samples[i]
-		text := s.opening()
-		spans := [][2]int{{0, len(text.Words)}}
-		if len(text.Words) > model.PassageWords {
-			if knob("first", 1) > 0 {
-				spans = append(spans, [2]int{0, model.PassageWords})
-			}
-			if !s.Phish {
-				text = s.texts[0]
-				text.Words = text.Words[:min(len(text.Words), 2000)]
-				for range int(knob("negs", 2)) {
-					from := random.IntN(len(text.Words) - model.PassageWords + 1)
-					spans = append(spans, [2]int{from, from + model.PassageWords})
-				}
-			}
-		}
-		e := t.Encode(text)
+		spans := s.spans(random)
+		e := t.Encode(s.first(extraWithin))
 		for _, span := range spans {
 			v := e.Vector(span[0], span[1])
 			data.X = append(data.X, model.Vector{Index: slices.Clone(v.Index), Value: slices.Clone(v.Value)})
 			data.Y = append(data.Y, s.Phish)
-			data.Weight = append(data.Weight, weight/math.Pow(float64(len(spans)), knob("spanpow", 1)))
+			data.Weight = append(data.Weight, weight/float64(len(spans)))
 		}
 		e.Release()
 	}
@@ -73,9 +83,9 @@ func fitText(samples []sample, opts Options) model.TextModel {
 	case Forest:
 		t.Forest = fit.Forest(data, fit.ForestOptions{Trees: 60, MinLeaf: 5, Seed: opts.Seed})
 	case SVM:
-		t.Linear = fit.SVM(data, knob("c", 0.5))
+		t.Linear = fit.SVM(data, svmC)
 	default:
-		t.Linear = fit.Logistic(data, knob("c", 4))
+		t.Linear = fit.Logistic(data, logisticC)
 	}
 	return t
 }

@@ -40,7 +40,7 @@ type Options struct {
 }
 
 // Defaults are the options of the shipped model.
-var Defaults = Options{Classifier: Logistic, Prior: 0.2, By: corpus.BySource, Folds: 10, Seed: 1}
+var Defaults = Options{Classifier: Logistic, Prior: 0.25, By: corpus.BySource, Folds: 10, Seed: 1}
 
 // Steps returns how many times training reports progress.
 func (o Options) Steps() int {

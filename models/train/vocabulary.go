@@ -24,7 +24,7 @@ var ignored = func() map[uint64]bool {
 
 // distinctTerms returns the terms of a text that a model may learn.
 func distinctTerms(t model.Text, chars int) []model.Term {
-	var terms, buf []model.Term
+	var terms []model.Term
 	afterIgnored := false
 	for i, w := range t.Words {
 		c := t.String[w.Start]
@@ -34,8 +34,7 @@ func distinctTerms(t model.Text, chars int) []model.Term {
 		case afterIgnored:
 			terms = model.Text{String: t.String, Words: t.Words[i : i+1]}.AppendTerms(terms, 0, chars)
 		default:
-			buf = t.AppendTerms(buf[:0], i, chars)
-			terms = append(terms, buf...)
+			terms = t.AppendTerms(terms, i, chars)
 		}
 		afterIgnored = skip
 	}

@@ -6,18 +6,24 @@ import (
 	"phishmark/models/corpus"
 )
 
-// Knobs for experiments.
-var K = map[string]float64{}
+// How examples are weighed. These were chosen on mail held out by source.
+const (
+	// A campaign of n copies counts as n^0.5 messages, a source of n as n^0.3.
+	groupShrink, sourceShrink = 0.5, 0.7
 
-func knob(name string, def float64) float64 {
-	if v, ok := K[name]; ok {
-		return v
-	}
-	return def
-}
+	// Real commercial mail is scarce, and is what filters wrongly flag.
+	commercialText, commercialStack = 4, 3
+
+	// Only mail with its true headers shows how often the sender's signals
+	// fire. Mail with no sender would make them look rarer than they are.
+	realPhishStack, noSenderStack = 2, 0.1
+
+	// maxLanguageRatio bounds the imbalance of a language that is evened out.
+	maxLanguageRatio = 16
+)
 
 // sourceWeights weighs examples so that no campaign or large collection drowns
-// the rest: each counts as the square root of its size.
+// the rest.
 func sourceWeights(examples []sample) []float64 {
 	type key struct {
 		source string
@@ -32,12 +38,12 @@ func sourceWeights(examples []sample) []float64 {
 	for i, e := range examples {
 		weights[i] = 1
 		if e.Group != 0 {
-			weights[i] = math.Pow(groups[e.Group], -knob("gpow", 0.5))
+			weights[i] = math.Pow(groups[e.Group], -groupShrink)
 		}
 		sources[key{e.Source, e.Phish}] += weights[i]
 	}
 	for i, e := range examples {
-		weights[i] *= math.Pow(sources[key{e.Source, e.Phish}], -knob("spow", 0.5))
+		weights[i] *= math.Pow(sources[key{e.Source, e.Phish}], -sourceShrink)
 	}
 	return weights
 }
@@ -48,7 +54,7 @@ func textWeights(examples []sample) []float64 {
 	weights := sourceWeights(examples)
 	for i, e := range examples {
 		if !e.Phish && commercial(e.Example) {
-			weights[i] *= knob("tcomm", 1)
+			weights[i] *= commercialText
 		}
 	}
 	setPrior(examples, weights, 0.5)
@@ -62,27 +68,25 @@ func textWeights(examples []sample) []float64 {
 	for i, e := range examples {
 		m := mass[e.Language]
 		if other := m[label(!e.Phish)]; other > 0 {
-			weights[i] *= math.Pow(min(max(other/m[label(e.Phish)], 1.0/16), 16), knob("lang", 0.5))
+			weights[i] *= math.Sqrt(min(max(other/m[label(e.Phish)], 1.0/maxLanguageRatio), maxLanguageRatio))
 		}
 	}
 	setPrior(examples, weights, 0.5)
 	return weights
 }
 
-// stackWeights weighs examples for combining text with signals. Mail with no
-// sender cannot show the sender's signals, and would make them look rarer in
-// honest mail than they are, so it counts for less.
+// stackWeights weighs examples for combining text with signals.
 func stackWeights(examples []sample, prior float64) []float64 {
 	weights := sourceWeights(examples)
 	for i, e := range examples {
 		if e.Evidence.Sender == "" {
-			weights[i] *= knob("nosender", 0.3)
+			weights[i] *= noSenderStack
 		}
 		if !e.Phish && commercial(e.Example) {
-			weights[i] *= knob("scomm", 3)
+			weights[i] *= commercialStack
 		}
 		if e.Phish && e.Kind == "real" {
-			weights[i] *= knob("sreal", 1)
+			weights[i] *= realPhishStack
 		}
 	}
 	setPrior(examples, weights, prior)

@@ -7,10 +7,10 @@ import (
 	"net/url"
 	"strings"
 
-	"phishmark/review"
 	"phishmark/review/chart"
 	"phishmark/review/store"
 	"phishmark/review/web"
+	"phishmark/scoring"
 )
 
 type messageView struct {
@@ -47,7 +47,7 @@ func (c *console) message(w http.ResponseWriter, r *http.Request, v web.Visit) e
 		view.Phrases = append(view.Phrases, reason.Phrases...)
 	}
 	view.Heading = highlight(record.Subject, view.Phrases)
-	for text := range strings.SplitSeq(record.Evidence.Text, review.TextBreak) {
+	for text := range strings.SplitSeq(record.Evidence.Text, scoring.TextBreak) {
 		_, body, _ := strings.Cut(text, "\n") // the first line is the subject
 		view.Texts = append(view.Texts, highlight(strings.TrimSpace(body), view.Phrases))
 	}

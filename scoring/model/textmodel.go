@@ -1,9 +1,6 @@
 package model
 
-import (
-	"iter"
-	"math"
-)
+import "math"
 
 // TextModel is a vectoriser with its classifier: Linear or Forest.
 type TextModel struct {
@@ -27,37 +24,33 @@ type Passage struct {
 	Margin   float64
 }
 
-var PassageWords = 100
-var Discount = 0.0
+// A text is judged as a whole and in passages of PassageWords words, then half
+// and a quarter as many, each overlapping the one before by half.
+const (
+	PassageWords  = 100
+	shortestWords = PassageWords / 4
 
-var Smallest = 100
-
-// Passages yields the word ranges that a text of n words is judged by, each
-// overlapping the one before by half.
-func Passages(n int) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		for size := PassageWords; size >= Smallest; size /= 2 {
-			for from := 0; size < n && from+size/2 < n; from += size / 2 {
-				if !yield(min(from, n-size), min(from+size, n)) {
-					return
-				}
-			}
-		}
-	}
-}
+	// shortPenalty is taken off a margin for each halving, since a short
+	// passage of honest mail is likelier to sound suspect by chance.
+	shortPenalty = 1.2
+)
 
 // Worst returns the passage that reads most like phishing. Judging a message by
 // it means that harmless text around a lure cannot rescue it.
 func (t *TextModel) Worst(texts []Text) Passage {
-	var worst Passage
-	for i, text := range texts {
+	worst := Passage{Margin: math.Inf(-1)}
+	for _, text := range texts {
 		e := t.Encode(text)
-		if m := t.margin(e.Vector(0, len(text.Words))); i == 0 || m > worst.Margin {
-			worst = Passage{text, 0, len(text.Words), m}
-		}
-		for from, to := range Passages(len(text.Words)) {
-			if m := t.margin(e.Vector(from, to)) - Discount*math.Log2(float64(PassageWords)/float64(to-from)); m > worst.Margin {
+		try := func(from, to int, penalty float64) {
+			if m := t.margin(e.Vector(from, to)) - penalty; m > worst.Margin {
 				worst = Passage{text, from, to, m}
+			}
+		}
+		n := len(text.Words)
+		try(0, n, 0)
+		for size, penalty := PassageWords, 0.0; size >= shortestWords; size, penalty = size/2, penalty+shortPenalty {
+			for from := 0; size < n && from+size/2 < n; from += size / 2 {
+				try(min(from, n-size), min(from+size, n), penalty)
 			}
 		}
 		e.Release()

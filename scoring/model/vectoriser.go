@@ -72,16 +72,16 @@ func (v *Vectoriser) Encode(t Text) *Encoded {
 // Release gives e back for reuse.
 func (e *Encoded) Release() { e.v.pool.Put(e) }
 
-// Damping is added to every vector's squared length, so that a text with only a
+// damping is added to every vector's squared length, so that a text with only a
 // few known terms cannot get an extreme margin from them.
-var Damping = 200.0
+const damping = 200.0
 
 // Vector returns the vector of words from to to-1, valid until the next call.
 // A term counts once however often it occurs, so repeating one gains nothing.
 func (e *Encoded) Vector(from, to int) Vector {
 	e.nextRound()
 	index, value := e.vector.Index[:0], e.vector.Value[:0]
-	squares := Damping
+	squares := damping
 	for _, i := range e.index[e.start[from]:e.start[to]] {
 		if e.first(i) {
 			idf := e.v.IDF[i]
