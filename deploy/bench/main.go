@@ -121,7 +121,7 @@ func serve(binary, state string) (*exec.Cmd, time.Duration, error) {
 	}
 	defer audit.Close()
 	daemon := command(binary, state, "serve", "--listen", milterAddr, "--http", httpAddr)
-	daemon.Stdout = audit
+	daemon.Stdout, daemon.Stderr = audit, audit
 	start := time.Now()
 	if err := daemon.Start(); err != nil {
 		return nil, 0, err

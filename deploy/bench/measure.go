@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -60,6 +61,9 @@ func overMilter(addr string) sender {
 			Client: netip.MustParseAddr("203.0.113.7"), Helo: "relay.example.net", QueueID: "BENCH",
 			From: cmp.Or(head.ReturnPath.Addr, head.From.Addr), Recipients: []string{"user@corp.example"},
 		}, raw)
+		if addr == rspamdAddr && errors.Is(err, client.ErrChanged) {
+			return nil // it rewrites some header fields
+		}
 		if err == nil && result.Get("X-Phish-Level") == "unscored" {
 			return fmt.Errorf("a message of %d bytes was not scored", len(raw))
 		}

@@ -5,6 +5,7 @@ package client
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -15,6 +16,9 @@ import (
 
 	"phishmark/config"
 )
+
+// ErrChanged means that a milter did more than add and remove header fields.
+var ErrChanged = errors.New("the milter changed the message")
 
 // Envelope is what the MTA knows about a message.
 type Envelope struct {
@@ -147,7 +151,7 @@ func collect(changes []milter.ModifyAction) (Result, error) {
 		case c.Code == milter.ActChangeHeader && c.HeaderValue == "":
 			r.Removed = append(r.Removed, c.HeaderName)
 		default:
-			return Result{}, fmt.Errorf("the milter changed the message with action %q", byte(c.Code))
+			return Result{}, fmt.Errorf("%w with action %q", ErrChanged, byte(c.Code))
 		}
 	}
 	return r, nil
