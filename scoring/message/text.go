@@ -2,34 +2,59 @@ package message
 
 import (
 	"bytes"
+	"io"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/emersion/go-message/charset"
+	htmlcharset "golang.org/x/net/html/charset"
 )
 
-// toUTF8 converts text from the named charset. Text with no label, or one that
-// nobody knows, is taken to be UTF-8. The result is always valid UTF-8.
+// toUTF8 converts text from the named charset. Text labelled US-ASCII, or with
+// no label that anyone knows, is read as UTF-8 if it is that, and otherwise as
+// the WHATWG has it: by its byte order mark, its <meta charset> or as
+// windows-1252. The result is always valid UTF-8.
 func toUTF8(text []byte, label string) []byte {
 	switch label = cleanLabel(label); label {
-	case "", "utf-8", "utf8", "us-ascii":
+	case "utf-8", "utf8":
 	case "utf-7", "utf7", "unicode-1-1-utf-7", "csunicode11utf7":
 		text = decodeUTF7(text)
+	case "", "us-ascii":
+		text = convertUnlabelled(text)
 	case "iso-8859-1":
 		label = "windows-1252" // as every client reads it
 		fallthrough
 	default:
 		if r, err := charset.Reader(label, bytes.NewReader(text)); err == nil {
-			out := bytes.NewBuffer(make([]byte, 0, convertedSize(text)+bytes.MinRead))
-			_, _ = out.ReadFrom(r) // decoders replace what they can't read, and memory doesn't fail
-			text = out.Bytes()
+			text = readConverted(r, text)
+		} else {
+			text = convertUnlabelled(text)
 		}
 	}
 	if !utf8.Valid(text) {
 		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
 	}
 	return bytes.TrimPrefix(text, []byte("\uFEFF"))
+}
+
+func convertUnlabelled(text []byte) []byte {
+	if utf8.Valid(text) {
+		return text
+	}
+	enc, _, _ := htmlcharset.DetermineEncoding(text, "")
+	return readConverted(enc.NewDecoder().Reader(bytes.NewReader(text)), text)
+}
+
+// readConverted returns all that r, a decoder, makes of text.
+func readConverted(r io.Reader, text []byte) []byte {
+	out := bytes.NewBuffer(make([]byte, 0, convertedSize(text)+bytes.MinRead))
+	_, _ = out.ReadFrom(r) // decoders replace what they can't read, and memory doesn't fail
+	if string(out.Bytes()) == "\uFFFD" {
+		// Browsers blank all text in ISO-2022-KR and its like, but Outlook shows it.
+		return text
+	}
+	return out.Bytes()
 }
 
 // convertedSize returns the room to make for text as UTF-8. Growing a large

@@ -1,6 +1,7 @@
 package message
 
 import (
+	"strings"
 	"testing"
 	"unicode/utf8"
 )
@@ -10,7 +11,7 @@ var headerTexts = map[string]string{
 	"a=?utf-8?b?w6Q?=b":                           "aäb",
 	"=?utf-8?q?=C3?=\t=?utf-8?q?=A4?=":            "ä",
 	"=?utf-8*en?q?why? not?=":                     "why? not",
-	"=?x-unknown?q?a=FF?=":                        "a\uFFFD",
+	"=?x-unknown?q?a=FF?=":                        "aÿ",
 	"=?utf-8?q?a=0D=0Ab?=":                        "a  b",
 	"=?utf-8?q??=a":                               "a",
 	"=?utf-7?q?+AOQ-+-+2D3eAA.?=":                 "ä+😀.",
@@ -23,6 +24,31 @@ func TestDecodeText(t *testing.T) {
 	for raw, want := range headerTexts {
 		if got := decodeText(raw, ""); got != want {
 			t.Errorf("%s: got %q, want %q", raw, got, want)
+		}
+	}
+}
+
+func TestToUTF8(t *testing.T) {
+	ascii := strings.Repeat("a", 2000)
+	for _, c := range []struct{ label, text, want string }{
+		{"", "caf\xe9 \x80", "café €"},
+		{"US-ASCII", "\x93caf\xe9\x94", "“café”"},
+		{"x-unknown", "caf\xe9", "café"},
+		{"", ascii + "café", ascii + "café"},
+		{"us-ascii", ascii + "caf\xe9", ascii + "café"},
+		{"utf-8", "caf\xe9", "caf\uFFFD"},
+		{"", "\xff\xfeh\x00i\x00", "hi"},
+		{"", "<meta charset=koi8-r>\xc4\xc1", "<meta charset=koi8-r>да"},
+		{"", "<meta charset=koi8-r>да", "<meta charset=koi8-r>да"},
+		{"windows-1251", "<meta charset=koi8-r>\xe4\xe0", "<meta charset=koi8-r>да"},
+		{"", "<meta charset=utf-16>pay\xff", "<meta charset=utf-16>pay\uFFFD"},
+		{"", "<meta charset=iso-2022-kr>pay\xff", "<meta charset=iso-2022-kr>pay\uFFFD"},
+		{"iso-2022-kr", "pay", "pay"},
+		{"iso-2022-cn", "pay", "pay"},
+		{"replacement", "pay", "pay"},
+	} {
+		if got := string(toUTF8([]byte(c.text), c.label)); got != c.want {
+			t.Errorf("%.40q in %q: got %.40q, want %.40q", c.text, c.label, got, c.want)
 		}
 	}
 }
