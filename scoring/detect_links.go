@@ -120,7 +120,7 @@ func (f *facts) counted(l *link) bool {
 	return ownTracker && f.from.Host == "" || many && (l.to.tracker || atHome || sender && !f.baits())
 }
 
-var lookalikePriors = priors{"brand": 0.8, "site": 2, "close": 2}
+var lookalikePriors = priors{"brand": 0.8, "suffix": 1.5, "site": 2.2, "close": 2}
 
 // lookalike grades a host that imitates another.
 func lookalike(h *host) finding {
@@ -128,7 +128,9 @@ func lookalike(h *host) finding {
 		return finding{}
 	}
 	grade := "brand"
-	if h.imitatesSite {
+	if h.imitatesSite && h.imitates.Likeness == domains.OtherSuffix {
+		grade = "suffix" // organisations often hold their name under several
+	} else if h.imitatesSite {
 		grade = "site"
 	}
 	return found(grade, h.defanged(), h.imitates.Of).plus("close", h.imitates.Likeness >= domains.Typo)

@@ -51,10 +51,13 @@ var linkSignals = []Signal{{
 	Example: "http://portal.example/login",
 	Advice:  "Never enter a password on such a page.",
 	Says:    says{"": "A link to {1} is not encrypted."},
-	Priors:  priors{"": 0.1},
+	Priors:  priors{"": 0.1, "asked": 0.7},
 	Fixed:   true, // in the corpus it tells a message's year
 	detect: func(f *facts) finding {
-		return f.linkFinding(func(l *link) bool { return l.url.Scheme == "http" }, "")
+		plain := func(l *link) bool { return l.url.Scheme == "http" }
+		// A department that wants something done writes out a secure address.
+		asked := func(l *link) bool { return plain(l) && l.bare && !l.to.tracker }
+		return f.linkFinding(plain, "").plus("asked", len(f.links) <= 2 && f.fromDesk() && f.links.find(asked) != nil)
 	},
 }, {
 	Code:    "LINK_SHORTENER",

@@ -3,6 +3,7 @@
 package main_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -25,13 +26,14 @@ import (
 type gateway struct {
 	t                      *testing.T
 	program, dir, database string
+	config                 string // a file, if not the defaults
 
 	daemon *exec.Cmd
 	url    string
 }
 
 func (g *gateway) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(g.program, append(args, "--state-dir", filepath.Join(g.dir, "state"), "--config", os.DevNull)...)
+	cmd := exec.Command(g.program, append(args, "--state-dir", filepath.Join(g.dir, "state"), "--config", cmp.Or(g.config, os.DevNull))...)
 	cmd.Env = append(os.Environ(), config.DatabaseEnv+"="+g.database)
 	return cmd
 }
@@ -116,6 +118,7 @@ func TestReviewService(t *testing.T) {
 		return &gateway{t: t, program: program, dir: t.TempDir(), database: database}
 	}
 	t.Run("commands", func(t *testing.T) { testReviewCommands(t, host(t, "")) })
+	t.Run("adaptation", func(t *testing.T) { testAdaptation(t, host(t, "")) })
 	t.Run("kill SQLite", func(t *testing.T) { testFeedbackSurvivesKill(t, host(t, "")) })
 	t.Run("kill PostgreSQL", func(t *testing.T) { testFeedbackSurvivesKill(t, host(t, postgres.Database(t))) })
 

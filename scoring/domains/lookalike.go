@@ -107,7 +107,7 @@ func (s *suspect) likeness(t *target) Likeness {
 		return OtherSuffix
 	case s.shape == t.shape && (len(t.Label) >= 4 || strings.HasPrefix(s.Label, "xn--")):
 		return Confusable
-	case hasPart(s.sub, t.Domain) || hasPart(s.Host, t.dashed):
+	case hasPart(s.sub, t.Domain) || hasPart(s.Host, t.dashed) || !t.vague && s.poses(t.Label):
 		return Embedded
 	case isTypo(s.Label, t):
 		return Typo
@@ -117,6 +117,13 @@ func (s *suspect) likeness(t *target) Likeness {
 		return AsSubdomain
 	}
 	return Unlike
+}
+
+// poses reports whether the subdomain reads as label under a common suffix.
+func (s *suspect) poses(label string) bool {
+	_, after, found := strings.Cut(s.sub, label+".")
+	next, _, _ := strings.Cut(after, ".")
+	return found && hasPart(s.sub, label) && (next == "com" || next == "net" || next == "org")
 }
 
 // addsWords reports whether the label is t's with more words around it.
