@@ -1,7 +1,6 @@
 package domains
 
 import (
-	"math/bits"
 	"strings"
 
 	"phishmark/scoring/words"
@@ -29,16 +28,35 @@ type Imitation struct {
 
 type target struct {
 	Name
-	shape   string // the label as the eye takes it
-	dashed  string // the domain with hyphens for dots
-	vague   bool   // too short or ordinary to be recognised beside unknown words
-	famous  bool
-	letters uint64
+	shape  string // the label as the eye takes it
+	dashed string // the domain with hyphens for dots
+	vague  bool   // too short or ordinary to be recognised beside unknown words
+	famous bool
 }
+
+const maxUnfiltered = 32
 
 // Targets is a set of trusted domains.
 type Targets struct {
 	list []target
+	keys []key // of each target; small, so that all can be tried on every host
+}
+
+// key is the first and last pair of letters in a target's shape.
+type key struct{ head, tail pair }
+
+// pair is a hash of two letters.
+type pair uint16
+
+const pairs = 1024
+
+func pairAt(s string, i int) pair { return (pair(s[i])*37 + pair(s[i+1])) % pairs }
+
+func keyOf(shape string) key {
+	if len(shape) < 2 {
+		return key{}
+	}
+	return key{pairAt(shape, 0), pairAt(shape, len(shape)-2)}
 }
 
 // NewTargets returns the set of the given canonical domains.
@@ -53,13 +71,13 @@ func NewTargets(trusted []string) *Targets {
 }
 
 func (t *Targets) add(n Name, famous bool) {
+	t.keys = append(t.keys, keyOf(shape(n.Label)))
 	t.list = append(t.list, target{
-		Name:    n,
-		shape:   shape(n.Label),
-		dashed:  strings.ReplaceAll(n.Domain, ".", "-"),
-		vague:   common[n.Label] || len(n.Label) < 5,
-		famous:  famous,
-		letters: letterSet(shape(n.Label)) & letterSet(n.Label),
+		Name:   n,
+		shape:  shape(n.Label),
+		dashed: strings.ReplaceAll(n.Domain, ".", "-"),
+		vague:  common[n.Label] || len(n.Label) < 5,
+		famous: famous,
 	})
 }
 
@@ -75,8 +93,19 @@ func (t *Targets) Imitated(n Name) Imitation {
 		return best
 	}
 	s := suspect{Name: n, shape: shape(n.Label), sub: n.Subdomain()}
-	s.letters = letterSet(s.shape) | letterSet(n.Host)
-	for i := range t.list {
+	var has [pairs]bool
+	for _, part := range []string{s.shape, shape(s.sub)} {
+		for i := 1; i < len(part); i++ {
+			has[pairAt(part, i-1)] = true
+		}
+	}
+	own := keyOf(s.shape)
+	for i, k := range t.keys {
+		// An imitation holds the whole name, or is a slip that spares one end.
+		// Only among the brands are there enough targets for this to pay.
+		if len(t.keys) > maxUnfiltered && k.head != own.head && k.tail != own.tail && (!has[k.head] || !has[k.tail]) {
+			continue
+		}
 		trusted := &t.list[i]
 		if trusted.Label == n.Label && (trusted.Suffix == n.Suffix || trusted.famous && national[n.Suffix]) {
 			return Imitation{}
@@ -91,14 +120,9 @@ func (t *Targets) Imitated(n Name) Imitation {
 type suspect struct {
 	Name
 	shape, sub string
-	letters    uint64
 }
 
 func (s *suspect) likeness(t *target) Likeness {
-	// Every kind of imitation keeps all of the name's letters but one.
-	if missing := t.letters &^ s.letters; bits.OnesCount64(missing) > 1 {
-		return Unlike
-	}
 	switch {
 	case s.Label == t.Label:
 		if t.famous && (common[t.Label] || len(t.Label) < 3) || !t.famous && len(t.Label) < 4 {
@@ -199,20 +223,12 @@ func isTypo(label string, t *target) bool {
 	return !t.famous || head > 0 && len(want) >= 6
 }
 
-var lookSame = strings.NewReplacer("0", "o", "1", "l", "i", "l", "3", "e", "5", "s", "rn", "m", "vv", "w", "-", "")
+var lookSame = strings.NewReplacer("0", "o", "1", "l", "i", "l", "3", "e", "5", "s", "-", "")
 
 // shape reduces a label to what a hurried reader sees.
 func shape(label string) string {
 	if strings.Contains(label, "xn--") {
 		label = words.Skeleton(Unicode(label))
 	}
-	return lookSame.Replace(label)
-}
-
-func letterSet(s string) uint64 {
-	var set uint64
-	for i := range len(s) {
-		set |= 1 << (s[i] % 64)
-	}
-	return set
+	return strings.ReplaceAll(strings.ReplaceAll(lookSame.Replace(label), "rn", "m"), "vv", "w")
 }

@@ -36,7 +36,10 @@ func (t *TextModel) phrases(p Passage) []string {
 			from--
 		}
 		clear(credit[from:to])
-		out = append(out, strings.Clone(p.Text.String[ws[from].Start:ws[to-1].End]))
+		// A lone word or mask explains little, so it is given only for want of better.
+		if to-from > 1 || len(out) == 0 {
+			out = append(out, strings.Clone(p.Text.String[ws[from].Start:ws[to-1].End]))
+		}
 	}
 	return out
 }

@@ -43,9 +43,11 @@ func (v *Vectoriser) slot(term Term) *slot {
 
 // Encoded is a text whose terms have been looked up.
 type Encoded struct {
-	v     *Vectoriser
-	index []int32 // of each known term, in order
-	start []int32 // where each word's terms start in index, and where the last end
+	v       *Vectoriser
+	terms   []Term
+	fetched int32   // keeps the compiler from dropping the fetches
+	index   []int32 // of each known term, in order
+	start   []int32 // where each word's terms start in index, and where the last end
 
 	seen   []uint16 // the last round in which each term was met
 	round  uint16
@@ -55,22 +57,38 @@ type Encoded struct {
 // Encode looks up the terms of t. Call Release when done with the result.
 func (v *Vectoriser) Encode(t Text) *Encoded {
 	e := v.pool.Get().(*Encoded)
-	e.index, e.start = e.index[:0], e.start[:0]
-	var buf [4*maxSpelt + 8]Term
+	e.terms, e.start = e.terms[:0], e.start[:0]
 	for i := range t.Words {
-		e.start = append(e.start, int32(len(e.index)))
-		for _, term := range t.AppendTerms(buf[:0], i, v.Chars) {
+		e.terms = t.AppendTerms(e.terms, i, v.Chars)
+		e.start = append(e.start, int32(len(e.terms)))
+	}
+	// The table is larger than the processor's cache. A loop with no branches
+	// fetches many slots at once, which makes the real lookups quick.
+	for _, term := range e.terms {
+		e.fetched += v.slots[term>>v.shift].index
+	}
+	e.index = e.index[:0]
+	var from int32
+	for i, to := range e.start {
+		e.start[i] = int32(len(e.index))
+		for _, term := range e.terms[from:to] {
 			if s := v.slot(term); s.term != 0 {
 				e.index = append(e.index, s.index)
 			}
 		}
+		from = to
 	}
 	e.start = append(e.start, int32(len(e.index)))
 	return e
 }
 
 // Release gives e back for reuse.
-func (e *Encoded) Release() { e.v.pool.Put(e) }
+func (e *Encoded) Release() {
+	const mostKept = 1 << 16 // terms; one huge message must not pin its memory
+	if len(e.terms) <= mostKept {
+		e.v.pool.Put(e)
+	}
+}
 
 // damping is added to every vector's squared length, so that a text with only a
 // few known terms cannot get an extreme margin from them.
