@@ -1,8 +1,8 @@
 package markup
 
-func isSpace(c byte) bool {
-	return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f')
-}
+var spaces = [256]bool{' ': true, '\n': true, '\t': true, '\r': true, '\f': true}
+
+func isSpace(c byte) bool { return spaces[c] }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
@@ -48,12 +48,15 @@ func appendLower(dst, b []byte) []byte {
 	return dst
 }
 
-func trimLeft(b []byte) []byte {
-	for len(b) > 0 && isSpace(b[0]) {
-		b = b[1:]
+// skipSpace returns the index of the first byte from i on that is no space.
+func skipSpace(b []byte, i int) int {
+	for i < len(b) && isSpace(b[i]) {
+		i++
 	}
-	return b
+	return i
 }
+
+func trimLeft(b []byte) []byte { return b[skipSpace(b, 0):] }
 
 func trim(b []byte) []byte {
 	for len(b) > 0 && isSpace(b[len(b)-1]) {

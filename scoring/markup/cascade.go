@@ -113,11 +113,10 @@ func (r *renderer) styleOf(kind *tag) *declarations {
 // presentation offers the style that an attribute stands for.
 func (r *renderer) presentation(kind *tag, a *attribute) {
 	c := &r.cascade
-	paints := kind.is(tablePart|tableFrame) || kind.name == "body" || kind.name == "marquee"
 	switch name := string(a.name); {
 	case name == "hidden" && !r.top().drawing, name == "display" && r.top().drawing && equalFold(a.value, "none"):
 		c.offer(display, displayNone, fromAttribute)
-	case name == "bgcolor" && paints && len(a.value) > 0:
+	case name == "bgcolor" && len(a.value) > 0 && (kind.is(tablePart|tableFrame) || kind.name == "body" || kind.name == "marquee"):
 		c.offer(backgroundColor, parseLegacyColor(a.value), fromAttribute)
 	case name == "background" && len(a.value) > 0:
 		c.offer(backgroundImage, 1, fromAttribute)

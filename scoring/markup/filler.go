@@ -3,6 +3,7 @@ package markup
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Thresholds for Filler. Sizes are bytes of hidden words that the visible text lacks.
@@ -28,19 +29,29 @@ func (p Page) Filler() bool {
 	if len(p.Hidden) < minFiller {
 		return false
 	}
-	shown := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(folded(p.Text), isWordBreak) {
-		shown[word] = true
-	}
+	enough := min(max(minFiller, fillerShare*float64(len(p.Text))), sureFiller)
 	novel := max(len(p.Hidden)-maxCompared, 0)
+	if float64(novel) >= enough {
+		return true
+	}
+	// The hidden text is nearly always the shorter, so the set is of its words.
+	sizes := map[string]int{}
 	for word := range strings.FieldsFuncSeq(folded(p.Hidden), isWordBreak) {
-		if !shown[word] {
-			novel += len(word) + 1
+		sizes[word] += len(word) + 1
+		novel += len(word) + 1
+	}
+	for word := range strings.FieldsFuncSeq(folded(p.Text), isWordBreak) {
+		if float64(novel) < enough {
+			break
+		}
+		if size, ok := sizes[word]; ok {
+			novel -= size
+			delete(sizes, word)
 		}
 	}
-	return novel >= sureFiller || novel >= minFiller && float64(novel) >= fillerShare*float64(len(p.Text))
+	return float64(novel) >= enough
 }
 
 func folded(s string) string { return strings.ToLower(s[:min(len(s), maxCompared)]) }
 
-func isWordBreak(r rune) bool { return !isWordRune(r) && !unicode.IsMark(r) }
+func isWordBreak(r rune) bool { return !isWordRune(r) && (r < utf8.RuneSelf || !unicode.IsMark(r)) }

@@ -45,9 +45,6 @@ func (r *renderer) render(ctx context.Context, src []byte) Page {
 		src = src[:MaxSize]
 		r.limit(message.Partial)
 	}
-	if cap(r.source) <= len(src) {
-		r.source = make([]byte, len(src)+1, max(len(src)+1, 64<<10))
-	}
 	r.source = append(r.source[:0], src...)
 	r.tokenizer.reset(r.source)
 	r.tree.reset()

@@ -1,11 +1,6 @@
 package markup
 
-import (
-	"bytes"
-
-	"github.com/tdewolff/parse/v2"
-	"github.com/tdewolff/parse/v2/html"
-)
+import "bytes"
 
 type tokenKind int
 
@@ -23,16 +18,12 @@ type attribute struct{ name, value []byte } // the value still has its entities
 // maxAttributes bounds the attributes kept for a tag.
 const maxAttributes = 256
 
-// tokenizer splits markup as the HTML standard does (section 13.2.5).
-//
-// It runs on tdewolff's lexer, which is much faster than x/net/html but
-// made for honest pages. Wherever the two would part, so that a lure could pass
-// for a comment or an attribute, the tokenizer mends the bytes ahead of the
-// lexer or steps over them itself. A fuzz test holds it to x/net/html.
+// tokenizer splits markup as the HTML standard does (section 13.2.5), so that
+// no lure can pass for a comment or an attribute. Unlike x/net/html it copies
+// nothing. A fuzz test holds it to that package's results.
 type tokenizer struct {
 	buf     []byte
-	in      *parse.Input
-	lexer   *html.Lexer
+	at      int
 	foreign bool // inside SVG, where CDATA sections exist
 
 	data        []byte // text, or a lower-cased tag name
@@ -40,27 +31,21 @@ type tokenizer struct {
 	selfClosing bool
 }
 
-// reset starts on buf, which it overwrites, along with the byte after it.
-func (t *tokenizer) reset(buf []byte) {
-	t.in = parse.NewInputBytes(buf)
-	t.buf, t.lexer, t.foreign = t.in.Bytes(), html.NewLexer(t.in), false
-}
+// reset starts on buf, in which it lower-cases names.
+func (t *tokenizer) reset(buf []byte) { t.buf, t.at, t.foreign = buf, 0, false }
 
-func (t *tokenizer) rest() []byte { return t.buf[t.in.Offset():] }
+func (t *tokenizer) rest() []byte { return t.buf[t.at:] }
 
-func (t *tokenizer) skip(n int) {
-	t.in.Move(n)
-	t.in.Skip()
-}
+func (t *tokenizer) skip(n int) { t.at += n }
 
 func (t *tokenizer) next() tokenKind {
 	rest := t.rest()
 	if len(rest) > 1 && rest[0] == '<' {
 		switch c := rest[1]; {
 		case isLetter(c):
-			return t.tag(startTag, rest[1:])
+			return t.tag(startTag, t.at+1)
 		case c == '/' && len(rest) > 2 && isLetter(rest[2]):
-			return t.tag(endTag, rest[2:])
+			return t.tag(endTag, t.at+2)
 		case c == '!' || c == '?' || c == '/' && len(rest) > 2:
 			return t.comment(rest)
 		}
@@ -77,44 +62,63 @@ func (t *tokenizer) next() tokenKind {
 	return textToken
 }
 
-// tag reads the tag whose name starts the given rest of the input.
-func (t *tokenizer) tag(kind tokenKind, name []byte) tokenKind {
-	t.attrs, t.selfClosing = t.attrs[:0], false
-	n := 0
-	for n < len(name) && 'a' <= name[n] && name[n] <= 'z' {
-		n++
-	}
-	if n < len(name) && name[n] == '>' { // most tags are a bare name
-		t.data = name[:n]
-		t.skip(len(t.rest()) - len(name) + n + 1)
-		return kind
-	}
-	if kind == endTag { // read as a start tag, since quotes count in both
-		t.skip(1)
-		t.rest()[0] = '<'
-	}
-	// Under another initial the lexer takes no tag for the start of raw text
-	// or XML. That depends on the open elements, which only the caller knows.
-	initial := name[0]
-	name[0] = 'z'
-	mendName(name, '>')
-	t.lexer.Next()
-	name[0] = initial | 0x20
-	t.data = t.lexer.Text()
-	for {
-		t.mendAttribute()
-		switch token, _ := t.lexer.Next(); token {
-		case html.AttributeToken:
-			if len(t.attrs) < maxAttributes || isVital(t.lexer.AttrKey()) && t.attr(string(t.lexer.AttrKey())) == nil {
-				t.attrs = append(t.attrs, attribute{t.lexer.AttrKey(), unquote(t.lexer.AttrVal())})
-			}
-		case html.ErrorToken:
-			return endOfInput
-		default:
-			t.selfClosing = token == html.StartTagVoidToken
+// tag reads the tag whose name starts at i. End tags have attributes too.
+func (t *tokenizer) tag(kind tokenKind, i int) tokenKind {
+	b := t.buf
+	end := nameEnd(b, i, '>')
+	t.data, t.attrs = b[i:end], t.attrs[:0]
+	for i = end; i < len(b); {
+		switch c := b[i]; {
+		case c == '>':
+			t.at, t.selfClosing = i+1, i > end && b[i-1] == '/'
 			return kind
+		case c == '/' || isSpace(c):
+			i++
+			continue
+		}
+		end = nameEnd(b, i, '=')
+		name, value := b[i:end], b[:0]
+		if i = skipSpace(b, end); i < len(b) && b[i] == '=' {
+			value, end = valueAt(b, skipSpace(b, i+1))
+			i = end
+		}
+		if len(t.attrs) < maxAttributes || isVital(name) && t.attr(string(name)) == nil {
+			t.attrs = append(t.attrs, attribute{name, value})
 		}
 	}
+	t.at = len(b)
+	return endOfInput
+}
+
+// nameEnd lower-cases the name that starts at i and returns its end. The first
+// byte belongs to it even if that is stop.
+func nameEnd(b []byte, i int, stop byte) int {
+	for start := i; i < len(b); i++ {
+		c := b[i]
+		if c > 'Z' {
+			continue
+		}
+		if c == stop && i > start || c == '>' || c == '/' || isSpace(c) {
+			break
+		}
+		b[i] = lower(c)
+	}
+	return i
+}
+
+// valueAt returns the attribute value that starts at i, without its quotes, and its end.
+func valueAt(b []byte, i int) (value []byte, end int) {
+	if i < len(b) && (b[i] == '"' || b[i] == '\'') {
+		n := bytes.IndexByte(b[i+1:], b[i])
+		if n < 0 {
+			return nil, len(b)
+		}
+		return b[i+1:][:n], i + n + 2
+	}
+	for end = i; end < len(b) && b[end] != '>' && !isSpace(b[end]); {
+		end++
+	}
+	return b[i:end], end
 }
 
 // isVital reports whether an attribute is kept however many come before it.
@@ -124,54 +128,6 @@ func isVital(name []byte) bool {
 		return true
 	}
 	return false
-}
-
-// mendAttribute readies the next attribute: slashes before it are blanks, and
-// its name may start with an equals sign.
-func (t *tokenizer) mendAttribute() {
-	rest := t.rest()
-	for i, c := range rest {
-		switch {
-		case isSpace(c):
-		case c == '/' && !bytes.HasPrefix(rest[i:], []byte("/>")):
-			rest[i] = ' '
-		default:
-			if c == '=' {
-				rest[i] = '_'
-			}
-			mendName(rest[i:], '=')
-			return
-		}
-	}
-}
-
-// mendName makes a slash end the name that b starts with.
-func mendName(b []byte, end byte) {
-	for i, c := range b {
-		if c > '>' {
-			continue
-		}
-		if c == '/' && !bytes.HasPrefix(b[i:], []byte("/>")) {
-			b[i] = ' '
-			if after := trimLeft(b[i:]); len(after) > 0 && after[0] == '=' {
-				after[0] = '_'
-			}
-			return
-		}
-		if c == end || c == '>' || isSpace(c) {
-			return
-		}
-	}
-}
-
-func unquote(value []byte) []byte {
-	if len(value) >= 2 && (value[0] == '"' || value[0] == '\'') {
-		return value[1 : len(value)-1]
-	}
-	if value == nil {
-		return []byte{}
-	}
-	return value
 }
 
 // attr returns the value of the first attribute of that name, or nil.

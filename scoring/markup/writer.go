@@ -54,6 +54,16 @@ func spaceLength(b []byte) int {
 	return 0
 }
 
+// wordLength measures the bytes before the first white space in b.
+func wordLength(b []byte) int {
+	for i, c := range b {
+		if c <= ' ' || c == 0xC2 && spaceLength(b[i:]) > 0 {
+			return i
+		}
+	}
+	return len(b)
+}
+
 // plainLength measures the words, with single spaces between, that b starts with.
 func plainLength(b []byte) int {
 	for i, c := range b {
@@ -99,10 +109,7 @@ func (w *writer) hide(b []byte, takesRoom bool) {
 			b, w.hiddenGap = b[n:], true
 			continue
 		}
-		n := 1
-		for n < len(b) && spaceLength(b[n:]) == 0 {
-			n++
-		}
+		n := wordLength(b)
 		if hasWord(b[:n]) {
 			if w.hiddenGap && len(w.hidden) > 0 {
 				w.hidden = append(w.hidden, ' ')
@@ -123,13 +130,20 @@ func (w *writer) hide(b []byte, takesRoom bool) {
 	}
 }
 
-func hasWord(b []byte) bool { return bytes.ContainsFunc(b, isWordRune) }
+func hasWord(b []byte) bool {
+	return len(b) > 0 && isLetter(b[0]) || bytes.ContainsFunc(b, isWordRune)
+}
 
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+func isWordRune(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isLetter(byte(r)) || isDigit(byte(r))
+	}
+	return unicode.IsLetter(r) || unicode.IsDigit(r)
+}
 
 func (w *writer) finish(page *Page) {
 	hidden := w.hidden
-	if utf8.RuneCount(hidden[:w.leading]) <= maxPreheader {
+	if w.leading <= utf8.UTFMax*maxPreheader && utf8.RuneCount(hidden[:w.leading]) <= maxPreheader {
 		hidden = trimLeft(hidden[w.leading:])
 	}
 	page.Text, page.Hidden, page.Splits = string(w.visible), string(hidden), w.splits

@@ -2,6 +2,7 @@ package message
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
 	"strings"
 	"unicode/utf16"
@@ -21,9 +22,15 @@ func toUTF8(text []byte, label string) []byte {
 	case "utf-7", "utf7", "unicode-1-1-utf-7", "csunicode11utf7":
 		text = decodeUTF7(text)
 	case "", "us-ascii":
+		if isASCII(text) {
+			return text
+		}
 		text = convertUnlabelled(text)
-	case "iso-8859-1":
-		label = "windows-1252" // as every client reads it
+	case "iso-8859-1", "windows-1252":
+		if isASCII(text) {
+			return text
+		}
+		label = "windows-1252" // as every client reads both
 		fallthrough
 	default:
 		if r, err := charset.Reader(label, bytes.NewReader(text)); err == nil {
@@ -36,6 +43,17 @@ func toUTF8(text []byte, label string) []byte {
 		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
 	}
 	return bytes.TrimPrefix(text, []byte("\uFEFF"))
+}
+
+func isASCII(text []byte) bool {
+	var all uint64
+	for ; len(text) >= 8 && all&highBits == 0; text = text[8:] {
+		all |= binary.LittleEndian.Uint64(text)
+	}
+	for _, c := range text[:min(len(text), 8)] {
+		all |= uint64(c)
+	}
+	return all&highBits == 0
 }
 
 func convertUnlabelled(text []byte) []byte {

@@ -2,7 +2,8 @@ package message
 
 import (
 	"bytes"
-	"encoding/base64"
+	"encoding/binary"
+	"math/bits"
 	"strings"
 )
 
@@ -39,55 +40,59 @@ func toLF(data []byte) []byte {
 	return out
 }
 
-// decodeBase64 skips bytes outside the alphabet (RFC 2045 section 6.8) and
-// reads on after padding, since some senders encode each line by itself.
-func decodeBase64(data []byte) []byte {
-	out := make([]byte, len(data)/4*3+3)
-	if n, err := base64.StdEncoding.Decode(out, data); err == nil {
-		return out[:n]
-	}
-	out = out[:0]
-	var bits, count uint
-	for _, c := range data {
-		if c == '=' {
-			count = 0
-		} else if v := sextets[c]; v >= 0 {
-			bits = bits<<6 | uint(v)
-			if count += 6; count >= 8 {
-				count -= 8
-				out = append(out, byte(bits>>count))
-			}
-		}
-	}
-	return out
-}
-
-// sextets holds the value of each base64 digit, and -1 for other bytes.
-var sextets = func() (table [256]int8) {
-	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-	for c := range table {
-		table[c] = int8(strings.IndexByte(alphabet, byte(c)))
-	}
-	return table
-}()
-
 // decodeQuotedPrintable takes lines of any length and keeps bad escapes as
 // they stand (RFC 2045 section 6.7).
 func decodeQuotedPrintable(data []byte) []byte {
-	out := make([]byte, 0, len(data))
-	for len(data) > 0 {
-		line, rest := cutLine(data)
-		for len(line) > 0 && isBlank(line[len(line)-1]) {
-			line = line[:len(line)-1]
+	out := make([]byte, len(data))
+	for i, n := 0, 0; ; i++ {
+		plain := copyPlain(out[n:], data[i:])
+		i, n = i+plain, n+plain
+		if i < len(data) && data[i] == '=' {
+			if out[n] = '='; i+2 < len(data) && hexValues[data[i+1]]|hexValues[data[i+2]] < 16 {
+				out[n] = hexValues[data[i+1]]<<4 | hexValues[data[i+2]]
+				i += 2
+			}
+			n++
+			continue
 		}
-		if last := len(line) - 1; last >= 0 && line[last] == '=' {
-			out = appendUnescaped(out, line[:last], '=')
-		} else if out = appendUnescaped(out, line, '='); rest != nil {
-			out = append(out, '\n')
+		// What pads the end of the line has been copied as it stands.
+		end := i
+		for end > 0 && data[end-1] == '\r' {
+			end--
 		}
-		data = rest
+		for end > 0 && isBlank(data[end-1]) {
+			end--
+		}
+		if n -= i - end; end > 0 && data[end-1] == '=' {
+			n--
+		} else if i < len(data) {
+			out[n] = '\n'
+			n++
+		}
+		if i == len(data) {
+			return out[:n]
+		}
 	}
-	return out
+}
+
+// Each byte of these words has its lowest or its highest bit set.
+const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+
+// copyPlain copies and counts the bytes before the first "=" or line end, eight
+// at a time. It may overwrite some more of dst, which is no shorter than src.
+func copyPlain(dst, src []byte) (n int) {
+	for ; n+8 <= len(src); n += 8 {
+		word := binary.LittleEndian.Uint64(src[n : n+8 : n+8])
+		binary.LittleEndian.PutUint64(dst[n:n+8:n+8], word)
+		equals, ends := word^'='*lowBits, word^'\n'*lowBits // a byte that matches is zero, and borrows
+		if found := ((equals - lowBits) | (ends - lowBits)) &^ word & highBits; found != 0 {
+			return n + bits.TrailingZeros64(found)/8
+		}
+	}
+	for ; n < len(src) && src[n] != '=' && src[n] != '\n'; n++ {
+		dst[n] = src[n]
+	}
+	return n
 }
 
 // appendUnescaped appends s, decoding each mark that two hex digits follow.
@@ -100,8 +105,8 @@ func appendUnescaped(out, s []byte, mark byte) []byte {
 			}
 			out, s = append(out, s[:i]...), s[i:]
 		}
-		if len(s) >= 3 && hexValue(s[1])|hexValue(s[2]) < 16 {
-			out, s = append(out, hexValue(s[1])<<4|hexValue(s[2])), s[3:]
+		if len(s) >= 3 && hexValues[s[1]]|hexValues[s[2]] < 16 {
+			out, s = append(out, hexValues[s[1]]<<4|hexValues[s[2]]), s[3:]
 		} else {
 			out, s = append(out, mark), s[1:]
 		}
@@ -109,16 +114,17 @@ func appendUnescaped(out, s []byte, mark byte) []byte {
 	return append(out, s...)
 }
 
-// hexValue returns 16 for a byte that is no hex digit.
-func hexValue(c byte) byte {
-	switch {
-	case '0' <= c && c <= '9':
-		return c - '0'
-	case 'a' <= c|0x20 && c|0x20 <= 'f':
-		return c | 0x20 - 'a' + 10
+// hexValues holds the value of each hex digit, and 255 for other bytes.
+var hexValues = func() (table [256]byte) {
+	for c := range table {
+		digit := byte(c)
+		if 'A' <= c && c <= 'F' {
+			digit |= 0x20
+		}
+		table[c] = byte(strings.IndexByte("0123456789abcdef", digit))
 	}
-	return 16
-}
+	return table
+}()
 
 // decodeUU reads the x-uuencode encoding, which Outlook and Thunderbird still open.
 func decodeUU(data []byte) []byte {

@@ -63,10 +63,17 @@ func (r *bitReader) bit() bool {
 	return r.take(1) != 0
 }
 
-// signed returns the value of n bits that follow a code (figure F.12).
+// signed takes the value of n bits that follow a code.
 func (r *bitReader) signed(n uint) int32 {
-	negative := ^int32(int64(r.bits) >> 63)
-	return r.take(n) + negative&(1-1<<(n&31))
+	v := extend(r.bits, n)
+	r.take(n)
+	return v
+}
+
+// extend returns the value that the top n bits stand for (figure F.12).
+func extend(bits uint64, n uint) int32 {
+	negative := ^int32(int64(bits) >> 63)
+	return int32(bits>>32>>((32-n)&63)) + negative&(1-1<<(n&31))
 }
 
 // symbol decodes a code, and leaves at least 16 bits to take. A code that is
@@ -75,10 +82,7 @@ func (r *bitReader) symbol(h *huffman) uint {
 	if r.count < 32 {
 		r.fill()
 	}
-	entry := h.short[r.bits>>(64-shortCode)]
-	if entry == 0 {
-		entry = h.long(int32(r.bits >> 48))
-	}
+	entry := h.lookup(r.bits)
 	r.take(uint(entry >> 8))
 	return uint(entry & 0xff)
 }
@@ -114,6 +118,14 @@ func (h *huffman) build(counts, symbols []byte) (used int, ok bool) {
 		code <<= 1
 	}
 	return used, true
+}
+
+// lookup returns the entry for the code in the top bits.
+func (h *huffman) lookup(bits uint64) uint16 {
+	if entry := h.short[bits>>(64-shortCode)]; entry != 0 {
+		return entry
+	}
+	return h.long(int32(bits >> 48))
 }
 
 func (h *huffman) long(next16 int32) uint16 {

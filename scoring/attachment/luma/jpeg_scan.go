@@ -110,17 +110,28 @@ func (d *jpegDecoder) coefficients(out *block, c *component, b band) (last uint)
 		d.empty--
 		return 0
 	}
+	// Most of the time goes here, so the reader's state is kept in registers.
+	bits, count, table, shift := in.bits, in.count, c.ac, b.shift&15
 	for ; k <= b.last; k++ {
-		symbol := in.symbol(c.ac)
-		zeros, size := symbol>>4, symbol&15
+		if count < 32 {
+			in.bits, in.count = bits, count
+			in.fill()
+			bits, count = in.bits, in.count
+		}
+		entry := table.lookup(bits)
+		length, zeros, size := uint(entry>>8), uint(entry>>4&15), uint(entry&15)
+		bits, count = bits<<(length&63), count-length
 		if size == 0 && zeros < 15 {
+			in.bits, in.count = bits, count
 			d.empty = 1<<zeros + int(in.take(zeros)) - 1
-			break
+			return last
 		}
 		k += zeros
 		last = min(k, 63)
-		out[last] = int16(in.signed(size) << (b.shift & 15))
+		out[last] = int16(extend(bits, size) << shift)
+		bits, count = bits<<size, count-size
 	}
+	in.bits, in.count = bits, count
 	return last
 }
 

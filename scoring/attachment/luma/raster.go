@@ -57,15 +57,30 @@ func (r Raster) Read(dst *image.Gray, src io.Reader) error {
 		if r.Filtered && !unfilter(raw[0], row, raw[1:], above, size, r.Channels) {
 			return errRaster
 		}
-		out := dst.Pix[y*dst.Stride:][:width]
-		if y > 0 && bytes.Equal(row[:size], above[:size]) {
-			copy(out, dst.Pix[(y-1)*dst.Stride:])
-		} else {
-			r.convert(out, row)
-		}
+		r.paint(dst, y, row[:size], above[:size])
 		row, above = above, row
 	}
 	return nil
+}
+
+// paint converts the samples of row y. Drawn pictures mostly repeat the row
+// above, so stretches that do are copied from there.
+func (r Raster) paint(dst *image.Gray, y int, row, above []byte) {
+	const stretch = 64 // pixels
+	out := dst.Pix[y*dst.Stride:][:dst.Rect.Dx()]
+	if y == 0 {
+		r.convert(out, row)
+		return
+	}
+	if copy(out, dst.Pix[(y-1)*dst.Stride:]); bytes.Equal(row, above) {
+		return
+	}
+	size := stretch * r.Depth * r.Channels / 8
+	for x, i := 0, 0; x < len(out); x, i = x+stretch, i+size {
+		if end := min(i+size, len(row)); !bytes.Equal(row[i:end], above[i:end]) {
+			r.convert(out[x:min(x+stretch, len(out))], row[i:end])
+		}
+	}
 }
 
 // convert writes the brightness of one row of samples to out.
@@ -78,8 +93,9 @@ func (r Raster) convert(out, row []byte) {
 			out[x] = r.Palette[row[bit>>3]>>((8-r.Depth-bit)&7)&mask]
 		}
 	case r.Palette != nil:
+		palette := r.Palette
 		for x, v := range row[:len(out)] {
-			out[x] = r.Palette[v]
+			out[x] = palette[v]
 		}
 	case r.Channels == 1:
 		copy(out, row)
@@ -111,6 +127,10 @@ func (r Raster) convert(out, row []byte) {
 // unfilter undoes a PNG row filter (RFC 2083 section 6), taking all channels
 // of a pixel as one word. It reads and writes up to 8 bytes past size.
 func unfilter(filter byte, row, raw, above []byte, size, step int) bool {
+	if (filter == 2 || filter == 4) && raw[0] == 0 && bytes.Equal(raw[1:size], raw[:size-1]) {
+		copy(row, above[:size]) // all zeros: no change from the row above
+		return true
+	}
 	var left, corner uint32
 	switch filter {
 	case 0:
