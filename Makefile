@@ -21,11 +21,9 @@ lint:
 	go vet -tags e2e ./...
 	golangci-lint run
 
-# CORPUS holds train/LABEL/SOURCE/*.eml and SOURCES.tsv; see models/README.md.
 model: build
 	$(if $(CORPUS),,$(error name the corpus: make model CORPUS=DIR))
-	./phishmark train --config /dev/null --out models/phishmark.model $(if $(REPORT),--report $(REPORT)) \
-		$(CORPUS)/train $(sort $(wildcard models/written/*.csv))
+	models/rebuild $(CORPUS) $(if $(REPORT),--report $(REPORT))
 
 package:
 	deploy/package/build
