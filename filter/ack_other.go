@@ -2,10 +2,12 @@
 
 package filter
 
-import "net"
+import (
+	"io"
+	"net"
+)
 
-// ackNow does nothing, as only Linux has TCP_QUICKACK.
-func ackNow(net.Conn) {}
+func promptReader(c net.Conn, _ *bool) io.Reader { return c }
 
-// silentEnvelope is empty, so that replies carry the acknowledgements.
+// Without TCP_QUICKACK, only a reply to each envelope step avoids a delayed ACK.
 const silentEnvelope = 0

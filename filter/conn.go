@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,20 +18,21 @@ import (
 var errStalled = errors.New("the MTA went silent")
 
 // conn is the MTA's connection as go-milter sees it: buffered, watched for
-// stalls, and with the packets that the library mishandles put right.
+// stalls, and with the packets that the library mishandles put right. A
+// message's content goes past the library, straight to the session.
 type conn struct {
 	net.Conn
 	*buffers
-	limits *config.Limits
-	ended  func(fault error)
+	session *session
+	limits  *config.Limits
+	receive io.Reader // the socket, as promptReader reads it
 
 	protocol milter.OptProtocol // as negotiated
 	mended   []byte             // the unread part of a rewritten packet
 	left     int                // unread bytes of a packet that passes as it is
-	clipped  bool               // the last header field was cut short
-	tail     []byte             // body that came with the end of the message
 	unacked  bool               // the MTA has sent data since the last reply
 	midway   bool               // the MTA has begun a packet or a message's content
+	begun    bool               // the library has started to read
 	fault    error
 
 	busy    atomic.Bool  // a message is under way
@@ -41,16 +43,18 @@ type conn struct {
 type buffers struct {
 	in      *bufio.Reader
 	out     *bufio.Writer
-	scratch [4 << 10]byte // holds most header fields
+	scratch []byte // for one header field at a time
 }
 
+const readSize = 32 << 10
+
 var bufferPool = sync.Pool{New: func() any {
-	return &buffers{in: bufio.NewReaderSize(nil, 32<<10), out: bufio.NewWriterSize(nil, 2<<10)}
+	return &buffers{in: bufio.NewReaderSize(nil, readSize), out: bufio.NewWriterSize(nil, 2<<10)}
 }}
 
-// newConn wraps nc. Close calls ended, with what went wrong if anything did.
-func newConn(nc net.Conn, limits *config.Limits, ended func(fault error)) *conn {
-	c := &conn{Conn: nc, buffers: bufferPool.Get().(*buffers), limits: limits, ended: ended}
+func newConn(nc net.Conn, limits *config.Limits, s *session) *conn {
+	c := &conn{Conn: nc, buffers: bufferPool.Get().(*buffers), session: s, limits: limits}
+	c.receive = promptReader(nc, &c.unacked)
 	c.midway = true // an MTA negotiates as soon as it connects
 	c.in.Reset(wire{c})
 	c.out.Reset(wire{c})
@@ -60,6 +64,10 @@ func newConn(nc net.Conn, limits *config.Limits, ended func(fault error)) *conn 
 // Read returns the packets for the library. It gives every failure as io.EOF,
 // on which the library closes the connection without a word of its own.
 func (c *conn) Read(p []byte) (n int, err error) {
+	if !c.begun {
+		c.begun = true
+		growStack()
+	}
 	for err == nil && len(c.mended) == 0 && c.left == 0 {
 		err = c.nextPacket()
 	}
@@ -83,6 +91,15 @@ func (c *conn) Read(p []byte) (n int, err error) {
 	return n, io.EOF
 }
 
+// growStack has the goroutine's stack reach its working size in one step, while
+// it holds few frames. Every doubling on the way would have to move them all.
+//
+//go:noinline
+func growStack() {
+	var room [10 << 10]byte
+	runtime.KeepAlive(&room)
+}
+
 // Write holds replies back until the next read would wait for the MTA.
 func (c *conn) Write(p []byte) (int, error) {
 	n, err := c.out.Write(p)
@@ -99,7 +116,7 @@ func (c *conn) Close() error {
 	c.in.Reset(nil)
 	c.out.Reset(nil)
 	bufferPool.Put(c.buffers)
-	c.ended(c.fault)
+	c.session.end(c.fault)
 	return err
 }
 
@@ -123,17 +140,11 @@ func (w wire) Read(p []byte) (int, error) {
 		w.fault = err
 		return 0, err
 	}
-	if w.unacked {
-		// With no reply to carry it, the kernel would delay the ACK by 40 ms,
-		// and Nagle's algorithm at the MTA would wait for it.
-		ackNow(w.Conn)
-	}
 	patience := w.limits.IdleTimeout
 	if w.midway || w.left > 0 {
 		patience = w.limits.StallTimeout
 	}
-	w.unacked = true
-	return w.within(patience, w.Conn.Read, p)
+	return w.within(patience, w.receive.Read, p)
 }
 
 func (w wire) Write(p []byte) (int, error) {

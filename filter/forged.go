@@ -3,7 +3,6 @@ package filter
 import (
 	"bytes"
 	"iter"
-	"strings"
 )
 
 // maxForgedBytes bounds the list of made-up X-Phish-* names: some 200,000.
@@ -19,18 +18,18 @@ type forgeries struct {
 	others []byte
 }
 
-func (f *forgeries) note(name string) {
-	if len(name) < len(headerPrefix) || !strings.EqualFold(name[:len(headerPrefix)], headerPrefix) {
+func (f *forgeries) note(name []byte) {
+	if len(name) < len(headerPrefix) || !bytes.EqualFold(name[:len(headerPrefix)], []byte(headerPrefix)) {
 		return
 	}
 	for i, own := range headerNames {
-		if strings.EqualFold(name, own) {
+		if bytes.EqualFold(name, []byte(own)) {
 			f.own[i]++
 			f.total++
 			return
 		}
 	}
-	if len(f.others)+len(name) < maxForgedBytes && !strings.Contains(name, "\n") {
+	if len(f.others)+len(name) < maxForgedBytes && !bytes.ContainsRune(name, '\n') {
 		f.others = append(append(f.others, name...), '\n')
 		f.total++
 	}

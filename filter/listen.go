@@ -22,7 +22,9 @@ func Listen(addr config.Address, socket config.Socket) (net.Listener, error) {
 	if addr.Network != "unix" {
 		// Idle connections are timed out anyway, and keep-alives would cost
 		// four system calls for each.
-		return (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), addr.Network, addr.Addr)
+		lc := net.ListenConfig{KeepAlive: -1}
+		lc.SetMultipathTCP(false) // no MTA asks for it, and it slows every accept
+		return lc.Listen(context.Background(), addr.Network, addr.Addr)
 	}
 	uid, gid, err := lookupOwner(socket.Owner)
 	if err != nil {

@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"bytes"
 	"net/netip"
 	"slices"
 	"strings"
@@ -73,25 +74,25 @@ func (m *message) addRecipient(addr string) {
 
 // appendField rebuilds a header field as it was on the wire, which DKIM needs.
 // The MTA gives folds as bare line feeds.
-func appendField(b []byte, name, value string, leadingSpace bool) []byte {
+func appendField(b, name, value []byte, leadingSpace bool) []byte {
 	b = append(append(b, name...), ':')
 	if !leadingSpace {
 		b = append(b, ' ')
 	}
 	for more := true; more; {
-		var line string
-		if line, value, more = strings.Cut(value, "\n"); more {
-			line = strings.TrimSuffix(line, "\r")
+		var line []byte
+		if line, value, more = bytes.Cut(value, []byte("\n")); more {
+			line = bytes.TrimSuffix(line, []byte("\r"))
 		}
 		b = append(append(b, line...), '\r', '\n')
 	}
 	return b
 }
 
-func (m *message) addField(name, value string, field []byte) {
+func (m *message) addField(name, value, field []byte) {
 	m.forged.note(name)
-	if m.messageID == "" && strings.EqualFold(name, "Message-ID") {
-		m.messageID = clip(strings.Trim(value, "<> \t\r\n"))
+	if m.messageID == "" && bytes.EqualFold(name, []byte("Message-ID")) {
+		m.messageID = clip(string(bytes.Trim(value, "<> \t\r\n")))
 	}
 	m.size += int64(len(field))
 	if m.fields++; m.fields > maxFields {

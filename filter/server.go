@@ -206,17 +206,16 @@ func (s *Server) admit(nc net.Conn) *session {
 		return nil
 	}
 	sess := &session{server: s, surplus: open >= limits.Connections}
-	sess.conn = newConn(nc, limits, func(err error) {
-		sess.reset()
-		if err != nil {
-			s.out.Monitor.Fault(FaultPeer, err)
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.conns, sess.conn)
-	})
+	sess.conn = newConn(nc, limits, sess)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.conns[sess.conn] = struct{}{}
 	return sess
+}
+
+// forget takes a closed connection off the books.
+func (s *Server) forget(c *conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.conns, c)
 }

@@ -73,9 +73,9 @@ func TestForgeriesAreRemovedLastFirst(t *testing.T) {
 func TestAFloodOfNamesCannotSaveAForgedVerdict(t *testing.T) {
 	var f forgeries
 	for i := range maxForgedBytes / 100 {
-		f.note(fmt.Sprintf("X-Phish-%0100d", i))
+		f.note(fmt.Appendf(nil, "X-Phish-%0100d", i))
 	}
-	f.note("x-phish-flag")
+	f.note([]byte("x-phish-flag"))
 	for name := range f.lastFirst() {
 		if name != headerFlag || len(f.others) > maxForgedBytes {
 			t.Errorf("first removed %s, with %d bytes of names", name, len(f.others))
