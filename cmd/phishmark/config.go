@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -47,10 +46,8 @@ func checkConfig(cmd *cobra.Command, cfg *config.Config) error {
 	_, scorerErr := newScorer(cfg)
 	_, keyErr := cfg.PseudonymKey()
 	var drillErr error
-	if cfg.LearnDrill != "" {
-		if _, err := os.Stat(cfg.LearnDrill); err != nil {
-			drillErr = cfg.ErrorAt("learn_drill", err)
-		}
+	if cfg.LearnDrill != "" && scorerErr == nil { // a broken model would be reported twice
+		_, drillErr = loadDrill(cfg)
 	}
 	if err := errors.Join(scorerErr, keyErr, drillErr); err != nil {
 		return err

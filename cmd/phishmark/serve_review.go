@@ -23,6 +23,7 @@ type reviewService struct {
 	store   *store.Store
 	keeper  *review.Keeper
 	server  *web.Server // nil without cfg.HTTP
+	learn   *learnService
 	log     *zap.Logger
 }
 
@@ -36,8 +37,13 @@ func startReview(cfg *config.Config, scorer func() *scoring.Scorer, mux *http.Se
 		return nil, err
 	}
 	s := &reviewService{started: cfg.Review, store: db, log: log}
+	if s.learn, err = startLearn(cfg, db, log); err != nil {
+		db.Close()
+		return nil, err
+	}
 	if cfg.HTTP != "" {
 		if s.server, err = web.Listen(cfg.HTTP, cfg.Review.TLSCert, cfg.Review.TLSKey); err != nil {
+			s.learn.close()
 			db.Close()
 			return nil, err
 		}
@@ -52,7 +58,8 @@ func startReview(cfg *config.Config, scorer func() *scoring.Scorer, mux *http.Se
 func (s *reviewService) serveHTTP(cfg *config.Config, mux *http.ServeMux, scanner *review.Scanner) {
 	network := web.Network{Loopback: s.server.Loopback(), Proxies: config.Prefixes(cfg.Review.TLSProxies)}
 	if !network.Loopback && !s.server.Encrypted() && len(network.Proxies) == 0 {
-		s.log.Warn("serving only /healthz and /metrics", zap.Error(web.ErrExposed))
+		s.log.Warn("serving only /healthz, /metrics and /learn", zap.Error(web.ErrExposed))
+		s.learn.register(mux, &web.Site{Store: s.store, Network: network, Log: s.log})
 		mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 			http.Error(w, web.ErrExposed.Text, web.ErrExposed.Status)
 		})
@@ -60,6 +67,7 @@ func (s *reviewService) serveHTTP(cfg *config.Config, mux *http.ServeMux, scanne
 		site := web.NewSite(mux, s.store, network, s.log)
 		console.Register(mux, site, scanner)
 		api.Register(mux, site, scanner)
+		s.learn.register(mux, site).RegisterResults(mux)
 	}
 	s.server.Serve(mux, s.log)
 	s.log.Info("serving HTTP", zap.Stringer("address", s.server.Addr()), zap.Bool("tls", s.server.Encrypted()))
@@ -77,6 +85,7 @@ func (s *reviewService) Record(r filter.Record) {
 func (s *reviewService) reload(cfg *config.Config) {
 	was, now := s.started, cfg.Review
 	s.keeper.Configure(now)
+	s.learn.reload(cfg)
 	if was.DatabaseURL != now.DatabaseURL || was.DatabasePasswordFile != now.DatabasePasswordFile ||
 		!slices.Equal(was.TLSProxies, now.TLSProxies) {
 		s.log.Warn("changes to review.database_url, database_password_file and tls_proxies need a restart")
@@ -94,6 +103,7 @@ func (s *reviewService) close() {
 	if s.server != nil {
 		s.server.Close()
 	}
+	s.learn.close()
 	s.keeper.Close()
 	if err := s.store.Close(); err != nil {
 		s.log.Warn("closing the review store", zap.Error(err))

@@ -60,7 +60,7 @@ func (s *Store) Erase(ctx context.Context, by Actor, address string) (n int, err
 type Retention struct {
 	Unreviewed time.Duration // from a message's arrival
 	Reviewed   time.Duration // likewise
-	Log        time.Duration // the action log and the daily totals
+	Log        time.Duration // the action log, the daily totals and the drill's answers
 }
 
 // Expire removes what is past its retention at now, and returns how many
@@ -82,6 +82,9 @@ func (s *Store) Expire(ctx context.Context, keep Retention, now time.Time) (n in
 			if err := t.exec(statement, cutoff); err != nil {
 				return err
 			}
+		}
+		if err := t.removeAnswers(`day < $1`, DayOf(now.Add(-keep.Log))); err != nil {
+			return err
 		}
 		if n == 0 {
 			return nil

@@ -31,6 +31,9 @@ func testStore(t *testing.T, database func(testing.TB) opener) {
 		"shared":          testShared,
 		"newer schema":    testNewerSchema,
 		"against a model": testAgainstModel,
+		"drill":           testDrill,
+		"drill limits":    testDrillLimits,
+		"drill migration": testDrillMigration,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, database(t)) })
 	}

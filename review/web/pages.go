@@ -33,7 +33,7 @@ func ServeStatic(mux *http.ServeMux) {
 // Page is what the layout is given. Only Title is required.
 type Page struct {
 	Title string
-	Home  string // where the name in the header leads; "/" if empty
+	Home  string // where the name in the header leads, with /static below it; "/" if empty
 	Path  string // of this page, to mark it in Nav
 	Nav   []Link
 	Visit Visit

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"net/http"
+	"sync/atomic"
+
+	"go.uber.org/zap"
+
+	"phishmark/config"
+	"phishmark/models"
+	"phishmark/review/learn"
+	"phishmark/review/learn/deck"
+	"phishmark/review/store"
+	"phishmark/review/web"
+	"phishmark/scoring"
+)
+
+// learnService is the awareness pages' side of the daemon.
+type learnService struct {
+	deck   atomic.Pointer[deck.Deck] // nil if nothing serves the pages
+	server *web.Server               // nil without cfg.LearnListen
+	log    *zap.Logger
+}
+
+// newDrillScorer has the site's model and levels, but not its domains and
+// people: the drill's messages are about another organisation.
+func newDrillScorer(cfg *config.Config) (*scoring.Scorer, error) {
+	m, err := models.Load(cfg.Model)
+	if err != nil {
+		return nil, cfg.ErrorAt("model", err)
+	}
+	return scoring.New(m, scoring.Site{Medium: cfg.Levels.Medium, High: cfg.Levels.High})
+}
+
+func loadDrill(cfg *config.Config) (*deck.Deck, error) {
+	scorer, err := newDrillScorer(cfg)
+	if err != nil {
+		return nil, err
+	}
+	d, err := deck.Load(cfg.LearnDrill, scorer)
+	if err != nil {
+		return nil, cfg.ErrorAt("learn_drill", err)
+	}
+	return d, nil
+}
+
+// startLearn loads the drill if either listener will serve it, and serves
+// cfg.LearnListen if that is set.
+func startLearn(cfg *config.Config, db *store.Store, log *zap.Logger) (*learnService, error) {
+	s := &learnService{log: log}
+	if cfg.HTTP == "" && cfg.LearnListen == "" {
+		return s, nil
+	}
+	d, err := loadDrill(cfg)
+	if err != nil {
+		return nil, err
+	}
+	s.deck.Store(d)
+	if cfg.LearnListen == "" {
+		return s, nil
+	}
+	if s.server, err = web.Listen(cfg.LearnListen, cfg.Review.TLSCert, cfg.Review.TLSKey); err != nil {
+		return nil, cfg.ErrorAt("learn_listen", err)
+	}
+	// Not web.NewSite, which would add the sign-in.
+	site := &web.Site{Store: db, Network: web.Network{Proxies: config.Prefixes(cfg.Review.TLSProxies)}, Log: log}
+	mux := http.NewServeMux()
+	s.register(mux, site)
+	s.server.Serve(mux, log)
+	log.Info("serving the awareness pages", zap.Stringer("address", s.server.Addr()), zap.Bool("tls", s.server.Encrypted()))
+	return s, nil
+}
+
+// register adds the public pages to mux.
+func (s *learnService) register(mux *http.ServeMux, site *web.Site) *learn.Pages {
+	pages := learn.New(site, s.deck.Load)
+	pages.Register(mux)
+	return pages
+}
+
+func (s *learnService) reload(cfg *config.Config) {
+	if s.deck.Load() == nil {
+		return
+	}
+	if d, err := loadDrill(cfg); err != nil {
+		s.log.Error("the drill stays as it was", zap.Error(err))
+	} else {
+		s.deck.Store(d)
+	}
+	if s.server == nil {
+		return
+	}
+	if err := s.server.LoadCertificate(cfg.Review.TLSCert, cfg.Review.TLSKey); err != nil {
+		s.log.Error("TLS on learn_listen stays as it was", zap.Error(err))
+	}
+}
+
+func (s *learnService) close() {
+	if s.server != nil {
+		s.server.Close()
+	}
+}
