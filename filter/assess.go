@@ -13,6 +13,7 @@ import (
 
 	"phishmark/filter/audit"
 	"phishmark/filter/auth"
+	"phishmark/filter/stack"
 	"phishmark/scoring"
 )
 
@@ -128,6 +129,7 @@ type readJob struct {
 }
 
 func (s *Server) read(ctx context.Context, job *readJob, scorer Scorer, in scoring.Input) {
+	stack.Grow()
 	defer close(job.done)
 	defer func() {
 		if v := recover(); v != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/emersion/go-milter"
 
 	"phishmark/config"
+	"phishmark/filter/stack"
 )
 
 var errStalled = errors.New("the MTA went silent")
@@ -66,7 +66,7 @@ func newConn(nc net.Conn, limits *config.Limits, s *session) *conn {
 func (c *conn) Read(p []byte) (n int, err error) {
 	if !c.begun {
 		c.begun = true
-		growStack()
+		stack.Grow()
 	}
 	for err == nil && len(c.mended) == 0 && c.left == 0 {
 		err = c.nextPacket()
@@ -89,15 +89,6 @@ func (c *conn) Read(p []byte) (n int, err error) {
 		c.fault = err
 	}
 	return n, io.EOF
-}
-
-// growStack has the goroutine's stack reach its working size in one step, while
-// it holds few frames. Every doubling on the way would have to move them all.
-//
-//go:noinline
-func growStack() {
-	var room [10 << 10]byte
-	runtime.KeepAlive(&room)
 }
 
 // Write holds replies back until the next read would wait for the MTA.

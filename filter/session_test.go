@@ -2,6 +2,7 @@ package filter
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net/netip"
 	"slices"
 	"strings"
@@ -171,5 +172,31 @@ func BenchmarkSession(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		finish(f.dial(offerAll), wire)
+	}
+}
+
+// Packets of any size may arrive in pieces of any size.
+func TestContentSurvivesFragments(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func(n int) string { return strings.Repeat("abcdefg", n)[:n] }
+	wire, want := []byte(nil), ""
+	for _, n := range []int{0, 1, readSize - 11, readSize - 10, readSize - 9, 100 << 10} {
+		wire = append(wire, packets("DLi\x00Q1\x00", "LX-A\x00"+text(n)+"\x00")...)
+		want += "X-A:" + text(n) + "\r\n"
+	}
+	wire = append(wire, packets("N", "B", "B"+text(65535), "Bx", "E"+text(40<<10))...)
+	want += "\r\n" + text(65535) + "x" + text(40<<10)
+	for _, longest := range []int{7, 5000, len(wire)} {
+		f := start(t, nil)
+		c := f.dial(offerAll)
+		for piece := range slices.Chunk(wire, 1+longest/2+random.IntN(longest/2)) {
+			_, err := c.Write(piece)
+			check(t, err)
+		}
+		replies := finish(c, nil)
+		f.stop()
+		if codes(replies) != "Oiiiiic" || string(f.requests[0].Raw) != want {
+			t.Errorf("in pieces of up to %d bytes: got %q, and %d bytes of %d", longest, replies, len(f.requests[0].Raw), len(want))
+		}
 	}
 }

@@ -42,7 +42,7 @@ func TestARC(t *testing.T) {
 	}
 }
 
-// What package dkim signs, both it and our verifier accept, until it changes.
+// What package dkim signs, our verifier accepts, until it changes.
 func TestVerifiersAgree(t *testing.T) {
 	c, _ := setup(t)
 	random := rand.New(rand.NewPCG(3, 4))
@@ -66,9 +66,9 @@ func TestVerifiersAgree(t *testing.T) {
 			m := readMail([]byte(raw), false)
 			s := parseSignature(m.signatures[0])
 			names, _ := s.signedNames()
-			ours := s.verifyMessage(t.Context(), keyRecord(), m.pick(names, s.field), m.body)
+			ours := s.verifyMessage(t.Context(), keyRecord(), m.pick(names, s.field), m)
 			if got, _ := c.Check(t.Context(), request(strangerIP, "", raw)); ours != want || got.Aligned != want {
-				t.Fatalf("%q: ours %v, package dkim %v, want %v", raw, ours, got.DKIM, want)
+				t.Fatalf("%q: ours %v, Check %v, want %v", raw, ours, got.DKIM, want)
 			}
 		}
 	}

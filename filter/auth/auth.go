@@ -80,7 +80,7 @@ type author struct {
 }
 
 func readAuthor(m *mail) author {
-	head := message.ReadHead(m.raw)
+	head := message.ReadHead(m.authorship)
 	a := author{domain: canonical(head.From.Domain)}
 	a.org = domains.Registrable(a.domain)
 	a.repeated = head.FromFault == message.FromRepeated || m.froms > 1 || m.oversized

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"phishmark/scoring"
+	"phishmark/scoring/message"
 )
 
 func FuzzCheck(f *testing.F) {
@@ -28,6 +29,22 @@ func FuzzCheck(f *testing.F) {
 		}
 		if (got.DMARC == scoring.Pass && !got.Aligned) || (got.DMARC == scoring.Fail && got.Aligned) {
 			t.Errorf("contradiction: %+v", got)
+		}
+	})
+}
+
+// Authentication and scoring must agree on who a message is from.
+func FuzzAuthorship(f *testing.F) {
+	for _, before := range []string{
+		"", "To: b@corp.example\r\n", "no field\r\n", "N\xe4me: x\r\n", "\uFEFF", " folded\r\n", "To: x\r\n\r\r\n",
+		"From a@first.test Mon\n", "From : b@first.test\r\n", "Content-Type: text/plain;\r\n charset=koi8-r\r\n",
+	} {
+		f.Add([]byte(before + "From: \xe1 <a@s\xc5nder.test>\r\nSubject: Hello\r\n\r\nFrom: c@body.test\r\n"))
+	}
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		got, want := message.ReadHead(readMail(raw, false).authorship), message.ReadHead(raw)
+		if got.From != want.From || got.FromFault != want.FromFault {
+			t.Errorf("got %+v (%v), want %+v (%v)", got.From, got.FromFault, want.From, want.FromFault)
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"strings"
+	"sync"
 )
 
 // maxHeaderBytes bounds the work on a header. Honest ones stay under 100 KB.
@@ -27,6 +28,16 @@ func (f field) value() string {
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
+
+// isFieldName follows RFC 5322 section 3.6.8.
+func isFieldName(name []byte) bool {
+	for _, c := range name {
+		if c <= ' ' || c > '~' {
+			return false
+		}
+	}
+	return len(name) > 0
+}
 
 // named reports whether name is want, in any letter case.
 func named(name []byte, want string) bool {
@@ -71,22 +82,32 @@ type mail struct {
 	truncated  bool
 	oversized  bool // the header runs past maxHeaderBytes
 	froms      int
-	signatures []field // DKIM-Signature, from the top
+	signatures []field  // DKIM-Signature, from the top
+	authorship []byte   // a header with the same From address as raw's
+	hashes     sync.Map // of the body, by bodyForm
 }
 
 func readMail(raw []byte, truncated bool) *mail {
-	m := &mail{raw: raw}
-	end := 0
+	m := &mail{raw: raw, authorship: make([]byte, 0, 512)}
+	end, regular := 0, true
 	for offset, f := range fields(raw) {
 		end = offset + len(f)
-		switch name := f.name(); {
+		name := f.name()
+		regular = regular && isFieldName(name) && len(name) < len(f) && f[len(name)] == ':'
+		switch {
 		case named(name, "From"):
 			m.froms++
+			m.authorship = append(m.authorship, f...)
+		case named(name, "Content-Type"): // gives the charset of 8-bit fields
+			m.authorship = append(m.authorship, f...)
 		case named(name, "DKIM-Signature") && len(m.signatures) < maxSignaturesRead:
 			m.signatures = append(m.signatures, f)
 		}
 	}
 	m.oversized = end >= maxHeaderBytes
+	if !regular || m.oversized {
+		m.authorship = raw // scoring may end this header elsewhere
+	}
 	m.truncated = truncated || m.oversized
 	m.body = raw[end+emptyLine(raw[end:]):]
 	return m

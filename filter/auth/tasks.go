@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"phishmark/filter/dnscache"
+	"phishmark/filter/stack"
 )
 
 var (
@@ -32,7 +33,10 @@ func (g *taskGroup) run(lookups int, check func(*client)) {
 	if g.attempt(check, &client{taskGroup: g, left: lookups, cacheOnly: true}) {
 		return
 	}
-	g.running.Go(func() { g.attempt(check, &client{taskGroup: g, left: lookups}) })
+	g.running.Go(func() {
+		stack.Grow()
+		g.attempt(check, &client{taskGroup: g, left: lookups})
+	})
 }
 
 func (g *taskGroup) attempt(check func(*client), c *client) (finished bool) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
 	"slices"
 	"strings"
@@ -97,6 +98,14 @@ func askOverTCP(server string, query *dns.Msg, deadline time.Time) (*dns.Msg, er
 }
 
 func dial(network, server string, deadline time.Time) (net.Conn, error) {
+	// With no name to resolve and nothing to wait for, a Dialer only costs time.
+	if addr, err := netip.ParseAddrPort(server); err == nil && network == "udp" {
+		conn, err := net.DialUDP(network, nil, net.UDPAddrFromAddrPort(addr))
+		if err != nil {
+			return nil, err
+		}
+		return conn, nil
+	}
 	return (&net.Dialer{Deadline: deadline}).Dial(network, server)
 }
 
