@@ -2,7 +2,10 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -18,6 +21,13 @@ const (
 	// workingMemory is allowed beyond the messages themselves: for the model,
 	// the caches and what readings decode.
 	workingMemory = 192 << 20
+
+	// usualMemory is all that Go takes under ordinary load. The program's own
+	// file and SQLite add some 30 MB.
+	usualMemory = 76 << 20
+
+	// spareMemory covers the runtime's own needs, and leaves room to allocate.
+	spareMemory = 24 << 20
 )
 
 // newDiagnostics returns the log for everything but the audit trail. It never
@@ -38,11 +48,31 @@ func newDiagnostics() (log *zap.Logger, flush func()) {
 	}
 }
 
-// limitMemory has the collector work harder as the heap nears what the limits
-// allow, unless GOMEMLIMIT is set. Below that, Go's own pace is right: the heap
-// holds few pointers, so collecting less often saves little but costs memory.
+// memoryCeiling is the most that the limits allow.
+var memoryCeiling atomic.Int64
+
+// limitMemory paces the collector, unless GOMEMLIMIT or GOGC is set. At Go's own
+// pace, a small heap is collected too often, and a large picture that happens
+// to be in memory at a collection counts twice towards the next.
 func limitMemory(cfg *config.Config) {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(cfg.Limits.MemoryMB)<<20 + workingMemory)
+	ceiling := int64(cfg.Limits.MemoryMB)<<20 + workingMemory
+	switch {
+	case os.Getenv("GOMEMLIMIT") != "":
+	case os.Getenv("GOGC") != "":
+		debug.SetMemoryLimit(ceiling)
+	case memoryCeiling.Swap(ceiling) == 0: // not a reload
+		debug.SetGCPercent(400) // so that the memory limit sets the pace
+		paceCollector(struct{}{})
 	}
+}
+
+// paceCollector sets the memory limit from what is in use, now and after every
+// collection.
+func paceCollector(struct{}) {
+	// The goroutines' stacks count towards the limit too.
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(samples)
+	inUse := int64(samples[0].Value.Uint64() + samples[1].Value.Uint64())
+	debug.SetMemoryLimit(min(max(usualMemory, inUse*3/2+spareMemory), memoryCeiling.Load()))
+	runtime.AddCleanup(new(*byte), paceCollector, struct{}{})
 }
