@@ -26,7 +26,7 @@ type signer struct {
 	record string
 }
 
-func newSigner(t *testing.T) signer {
+func newSigner(t testing.TB) signer {
 	t.Helper()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	rig.Check(t, err)
@@ -35,7 +35,7 @@ func newSigner(t *testing.T) signer {
 	return signer{key, "v=DKIM1;k=rsa;p=" + base64.StdEncoding.EncodeToString(public)}
 }
 
-func (s signer) sign(t *testing.T, domain string, form dkim.Canonicalization, message string) string {
+func (s signer) sign(t testing.TB, domain string, form dkim.Canonicalization, message string) string {
 	t.Helper()
 	var signed strings.Builder
 	rig.Check(t, dkim.Sign(&signed, strings.NewReader(rig.ParseMail(message).String()), &dkim.SignOptions{
