@@ -119,11 +119,11 @@ func oleOf(stream string) string {
 }
 
 func pdfOf(objects ...string) string {
-	out := "%PDF-1.7\n"
+	out := []byte("%PDF-1.7\n")
 	for i, o := range objects {
-		out += fmt.Sprintf("%d 0 obj\n%s\nendobj\n", i+1, o)
+		out = fmt.Appendf(out, "%d 0 obj\n%s\nendobj\n", i+1, o)
 	}
-	return out
+	return string(out)
 }
 
 func flated(dict, data string) string {

@@ -143,6 +143,9 @@ var styleSeed = maphash.MakeSeed()
 func (r *renderer) inlineStyle(source []byte) *declarations {
 	slot := &r.styles[maphash.Bytes(styleSeed, source)%uint64(len(r.styles))]
 	if !bytes.Equal(slot.source, source) {
+		if slot.source == nil {
+			r.styled = append(r.styled, slot)
+		}
 		*slot = parsedStyle{source: source}
 		css := r.entities.decode(source, true)
 		blankComments(css)

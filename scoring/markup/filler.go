@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"math"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,27 +30,27 @@ func (p Page) Filler() bool {
 	if len(p.Hidden) < minFiller {
 		return false
 	}
-	enough := min(max(minFiller, fillerShare*float64(len(p.Text))), sureFiller)
+	enough := min(max(minFiller, int(math.Ceil(fillerShare*float64(len(p.Text))))), sureFiller)
 	novel := max(len(p.Hidden)-maxCompared, 0)
-	if float64(novel) >= enough {
+	if novel >= enough {
 		return true
 	}
-	// The hidden text is nearly always the shorter, so the set is of its words.
-	sizes := map[string]int{}
-	for word := range strings.FieldsFuncSeq(folded(p.Hidden), isWordBreak) {
-		sizes[word] += len(word) + 1
-		novel += len(word) + 1
+	hidden := folded(p.Hidden)
+	if novel+len(hidden)+1 < enough { // even if every word is new
+		return false
 	}
+	shown := make(map[string]bool, min(len(p.Text), maxCompared)/16)
 	for word := range strings.FieldsFuncSeq(folded(p.Text), isWordBreak) {
-		if float64(novel) < enough {
-			break
-		}
-		if size, ok := sizes[word]; ok {
-			novel -= size
-			delete(sizes, word)
+		shown[word] = true
+	}
+	for word := range strings.FieldsFuncSeq(hidden, isWordBreak) {
+		if !shown[word] {
+			if novel += len(word) + 1; novel >= enough {
+				return true
+			}
 		}
 	}
-	return float64(novel) >= enough
+	return false
 }
 
 func folded(s string) string { return strings.ToLower(s[:min(len(s), maxCompared)]) }

@@ -3,6 +3,7 @@ package markup
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"phishmark/scoring/message"
 )
@@ -14,8 +15,9 @@ type renderer struct {
 	entities entityDecoder
 	sheet    sheet
 	cascade  cascade
-	styles   [64]parsedStyle
-	source   []byte // a copy for the tokenizer to overwrite
+	styles   [256]parsedStyle
+	styled   []*parsedStyle // those in use
+	source   []byte         // a copy for the tokenizer to overwrite
 
 	page         Page
 	out          writer
@@ -45,7 +47,7 @@ func (r *renderer) render(ctx context.Context, src []byte) Page {
 		src = src[:MaxSize]
 		r.limit(message.Partial)
 	}
-	r.source = append(r.source[:0], src...)
+	r.source = append(slices.Grow(r.source[:0], max(len(src), 64<<10)), src...)
 	r.tokenizer.reset(r.source)
 	r.tree.reset()
 	r.out.reset(cap(r.source))
@@ -62,9 +64,10 @@ func (r *renderer) render(ctx context.Context, src []byte) Page {
 	r.page = Page{}
 	clear(r.links)
 	clear(r.images)
-	for i := range r.styles {
-		r.styles[i].source = nil
+	for _, slot := range r.styled {
+		slot.source = nil
 	}
+	r.styled = r.styled[:0]
 	return page
 }
 

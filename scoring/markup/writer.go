@@ -64,18 +64,38 @@ func wordLength(b []byte) int {
 	return len(b)
 }
 
-// plainLength measures the words, with single spaces between, that b starts with.
-func plainLength(b []byte) int {
-	for i, c := range b {
-		if c > ' ' && c != 0xC2 {
-			continue
+// Where a byte may stand in a stretch of words that is copied as it is.
+const (
+	continuesText = 1 << iota // after anything but a space
+	startsShown               // after a space
+	startsHidden              // likewise, and it proves that the word is no padding
+)
+
+var places = func() (table [256]byte) {
+	for c := '!'; c <= 0xFF; c++ {
+		table[c] = continuesText | startsShown
+		if isLetter(byte(c)) || isDigit(byte(c)) {
+			table[c] |= startsHidden
 		}
-		if c == ' ' && i+1 < len(b) && spaceLength(b[i+1:]) == 0 || spaceLength(b[i:]) == 0 {
-			continue
-		}
-		return i
 	}
-	return len(b)
+	table[' '], table[0xC2] = continuesText, 0 // the latter may start a no-break space
+	return table
+}()
+
+// moreWords measures the rest of a word and the words that follow it, each
+// after one space. It is fast because it takes no branch at the end of a word.
+func moreWords(b []byte, start uint) int {
+	n := 0
+	for need := uint(continuesText); n < len(b) && uint(places[b[n]])&need != 0; n++ {
+		need = continuesText
+		if b[n] == ' ' {
+			need = start
+		}
+	}
+	if n > 0 && b[n-1] == ' ' {
+		return n - 1
+	}
+	return n + wordLength(b[n:])
 }
 
 func (w *writer) show(b []byte, keepLines bool) {
@@ -89,7 +109,7 @@ func (w *writer) show(b []byte, keepLines bool) {
 			b = b[n:]
 			continue
 		}
-		n := plainLength(b)
+		n := 1 + moreWords(b[1:], startsShown)
 		if w.gap != 0 && len(w.visible) > 0 {
 			w.visible = append(w.visible, w.gap)
 		} else if first, _ := utf8.DecodeRune(b); w.splitting && unicode.IsLetter(first) {
@@ -111,6 +131,7 @@ func (w *writer) hide(b []byte, takesRoom bool) {
 		}
 		n := wordLength(b)
 		if hasWord(b[:n]) {
+			n += moreWords(b[n:], startsHidden)
 			if w.hiddenGap && len(w.hidden) > 0 {
 				w.hidden = append(w.hidden, ' ')
 			}

@@ -26,7 +26,10 @@ type addressParser struct {
 }
 
 func parseAddresses(value, charset string) ([]Address, oddities) {
-	p := addressParser{charset: charset}
+	if value == "" {
+		return nil, oddities{}
+	}
+	p := addressParser{charset: charset, tokens: make([]token, 0, 4)}
 	lex := addressLexer{rest: value}
 	hasAddress := false
 	for len(p.list) < MaxAddresses {

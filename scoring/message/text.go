@@ -68,7 +68,7 @@ func convertUnlabelled(text []byte) []byte {
 func readConverted(r io.Reader, text []byte) []byte {
 	out := bytes.NewBuffer(make([]byte, 0, convertedSize(text)+bytes.MinRead))
 	_, _ = out.ReadFrom(r) // decoders replace what they can't read, and memory doesn't fail
-	if string(out.Bytes()) == "\uFFFD" {
+	if bytes.Equal(out.Bytes(), []byte("\uFFFD")) {
 		// Browsers blank all text in ISO-2022-KR and its like, but Outlook shows it.
 		return text
 	}
@@ -81,7 +81,7 @@ func convertedSize(text []byte) int {
 	if len(text) > 1<<20 {
 		return 3 * len(text)
 	}
-	return len(text) + len(text)/8
+	return len(text) + len(text)/2 // enough for two-byte charsets
 }
 
 // cleanLabel drops stray quotes, trailing words and the language (RFC 2231

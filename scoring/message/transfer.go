@@ -45,14 +45,21 @@ func toLF(data []byte) []byte {
 func decodeQuotedPrintable(data []byte) []byte {
 	out := make([]byte, len(data))
 	for i, n := 0, 0; ; i++ {
-		plain := copyPlain(out[n:], data[i:])
-		i, n = i+plain, n+plain
+		if i < len(data) && data[i] != '=' {
+			plain := copyPlain(out[n:], data[i:])
+			i, n = i+plain, n+plain
+		}
 		if i < len(data) && data[i] == '=' {
-			if out[n] = '='; i+2 < len(data) && hexValues[data[i+1]]|hexValues[data[i+2]] < 16 {
-				out[n] = hexValues[data[i+1]]<<4 | hexValues[data[i+2]]
+			switch rest := data[i+1:]; {
+			case len(rest) >= 2 && hexValues[rest[0]]|hexValues[rest[1]] < 16:
+				out[n] = hexValues[rest[0]]<<4 | hexValues[rest[1]]
+				i, n = i+2, n+1
+			case len(rest) >= 2 && string(rest[:2]) == "\r\n": // the usual soft line break
 				i += 2
+			default:
+				out[n] = '='
+				n++
 			}
-			n++
 			continue
 		}
 		// What pads the end of the line has been copied as it stands.

@@ -22,39 +22,44 @@ func (d *jpegDecoder) draw(b *block, last uint, x, y int) {
 		v := int64(b[k&63]) * int64(quantiser[k&63])
 		energy += v * v
 	}
-	var rows [8]uint64
+	var rows [8][8]byte
 	if energy < flatEnergy {
-		mean := level(int32(b[0])*quantiser[0]/8) * 0x0101010101010101
-		rows = [8]uint64{mean, mean, mean, mean, mean, mean, mean, mean}
+		mean := uint64(level(int32(b[0])*quantiser[0]/8)) * 0x0101010101010101
+		for i := range rows {
+			binary.LittleEndian.PutUint64(rows[i][:], mean)
+		}
 	} else {
 		transform(&rows, b, last, quantiser)
 	}
-	width := min(8, d.width-8*x)
-	for i, row := range rows[:min(8, d.height-8*y)] {
-		out := d.dst.Pix[(8*y+i)*d.dst.Stride+8*x:]
-		if width == 8 {
-			binary.LittleEndian.PutUint64(out, row)
-			continue
-		}
-		for j := range width {
-			out[j] = byte(row >> (8 * j))
+	out, stride, width := d.dst.Pix[8*y*d.dst.Stride+8*x:], d.dst.Stride, d.width-8*x
+	for i := range min(8, d.height-8*y) {
+		if width >= 8 {
+			*(*[8]byte)(out[i*stride:]) = rows[i]
+		} else {
+			copy(out[i*stride:], rows[i][:width])
 		}
 	}
 }
 
-func level(v int32) uint64 { return uint64(min(max(v+128, 0), 255)) }
+func level(v int32) byte { return byte(min(max(v+128, 0), 255)) }
 
-// scale holds the factors that idct leaves out, in units of 1/1024.
-var scale = [8]int32{1024, 1420, 1338, 1204, 1024, 805, 554, 283}
+// scales holds the factors that idct leaves out, in zigzag order and units of 1/1024.
+var scales = func() (table [64]int32) {
+	along := [8]int32{1024, 1420, 1338, 1204, 1024, 805, 554, 283}
+	for k, place := range unzigzag {
+		table[k] = along[place>>3] * along[place&7] >> 10
+	}
+	return table
+}()
 
-// transform is the inverse DCT (section A.3.3). It packs each row into a word.
-func transform(rows *[8]uint64, b *block, last uint, quantiser *[64]int32) {
+// transform is the inverse DCT (section A.3.3).
+func transform(rows *[8][8]byte, b *block, last uint, quantiser *[64]int32) {
 	const spare = 4 // bits of precision
 	var in, across [8][8]int32
 	var used [8]int32
 	for k := range min(last+1, 64) {
 		v, u := unzigzag[k]>>3&7, unzigzag[k]&7
-		in[v][u] = int32(b[k]) * quantiser[k] * (scale[u] * scale[v] >> 10) >> (10 - spare)
+		in[v][u] = int32(b[k]) * quantiser[k] * scales[k] >> (10 - spare)
 		used[v] |= in[v][u]
 	}
 	for v := range in {
@@ -63,12 +68,11 @@ func transform(rows *[8]uint64, b *block, last uint, quantiser *[64]int32) {
 			a[0][v], a[1][v], a[2][v], a[3][v], a[4][v], a[5][v], a[6][v], a[7][v] = idct(&in[v])
 		}
 	}
-	*rows = [8]uint64{}
+	const shift = 3 + spare
 	for x := range across {
 		p0, p1, p2, p3, p4, p5, p6, p7 := idct(&across[x])
-		for y, p := range [...]int32{p0, p1, p2, p3, p4, p5, p6, p7} {
-			rows[y] |= level(p>>(3+spare)) << (8 * x)
-		}
+		rows[0][x], rows[1][x], rows[2][x], rows[3][x] = level(p0>>shift), level(p1>>shift), level(p2>>shift), level(p3>>shift)
+		rows[4][x], rows[5][x], rows[6][x], rows[7][x] = level(p4>>shift), level(p5>>shift), level(p6>>shift), level(p7>>shift)
 	}
 }
 

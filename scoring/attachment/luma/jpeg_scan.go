@@ -120,16 +120,15 @@ func (d *jpegDecoder) coefficients(out *block, c *component, b band) (last uint)
 		}
 		entry := table.lookup(bits)
 		length, zeros, size := uint(entry>>8), uint(entry>>4&15), uint(entry&15)
-		bits, count = bits<<(length&63), count-length
 		if size == 0 && zeros < 15 {
-			in.bits, in.count = bits, count
+			in.bits, in.count = bits<<(length&63), count-length
 			d.empty = 1<<zeros + int(in.take(zeros)) - 1
 			return last
 		}
 		k += zeros
 		last = min(k, 63)
-		out[last] = int16(extend(bits, size) << shift)
-		bits, count = bits<<size, count-size
+		out[last] = int16(extend(bits<<(length&63), size) << shift)
+		bits, count = bits<<((length+size)&63), count-length-size
 	}
 	in.bits, in.count = bits, count
 	return last

@@ -126,9 +126,10 @@ func (p Picture) View(b *budget.Budget, use func(*image.Gray)) {
 	g := canvases.Get().(*image.Gray)
 	if int64(cap(g.Pix)) < pixels {
 		g.Pix = make([]byte, pixels)
+	} else {
+		clear(g.Pix[:pixels]) // or a damaged picture would show part of another message's
 	}
 	*g = image.Gray{Pix: g.Pix[:pixels], Stride: p.Width, Rect: image.Rect(0, 0, p.Width, p.Height)}
-	clear(g.Pix) // or a damaged picture would show part of another message's
 	if err := p.Decode(g); err != nil {
 		b.Note(message.Partial)
 	}

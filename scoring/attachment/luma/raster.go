@@ -2,7 +2,6 @@ package luma
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"image"
 	"io"
@@ -44,8 +43,8 @@ func (r Raster) Read(dst *image.Gray, src io.Reader) error {
 	width := dst.Rect.Dx()
 	size := (width*r.Depth*r.Channels + 7) / 8
 	room := size + 9 // for the filter type, and for whole words at the end
-	buf := make([]byte, 3*room)
-	raw, row, above := buf[:room], buf[room:2*room], buf[2*room:]
+	buf := make([]byte, 4*room)
+	raw, rawAbove, row, above := buf[:room], buf[room:2*room], buf[2*room:3*room], buf[3*room:]
 	for y := range dst.Rect.Dy() {
 		in := row[:size]
 		if r.Filtered {
@@ -54,11 +53,15 @@ func (r Raster) Read(dst *image.Gray, src io.Reader) error {
 		if _, err := io.ReadFull(src, in); err != nil {
 			return err
 		}
+		if r.Filtered && y > 0 && repeats(in, rawAbove[:size+1]) {
+			copy(dst.Pix[y*dst.Stride:][:width], dst.Pix[(y-1)*dst.Stride:])
+			continue
+		}
 		if r.Filtered && !unfilter(raw[0], row, raw[1:], above, size, r.Channels) {
 			return errRaster
 		}
 		r.paint(dst, y, row[:size], above[:size])
-		row, above = above, row
+		raw, rawAbove, row, above = rawAbove, raw, above, row
 	}
 	return nil
 }
@@ -122,82 +125,4 @@ func (r Raster) convert(out, row []byte) {
 			out[x] = byte(max(0, 255-int(Brightness(p[0], p[1], p[2]))-int(p[3])))
 		}
 	}
-}
-
-// unfilter undoes a PNG row filter (RFC 2083 section 6), taking all channels
-// of a pixel as one word. It reads and writes up to 8 bytes past size.
-func unfilter(filter byte, row, raw, above []byte, size, step int) bool {
-	if (filter == 2 || filter == 4) && raw[0] == 0 && bytes.Equal(raw[1:size], raw[:size-1]) {
-		copy(row, above[:size]) // all zeros: no change from the row above
-		return true
-	}
-	var left, corner uint32
-	switch filter {
-	case 0:
-		copy(row, raw[:size])
-	case 1:
-		for i := 0; i < size; i += step {
-			left = addBytes(load(raw, i), left)
-			store(row, i, left)
-		}
-	case 2:
-		for i := 0; i < size; i += 4 {
-			store(row, i, addBytes(load(raw, i), load(above, i)))
-		}
-	case 3:
-		for i := 0; i < size; i += step {
-			up := load(above, i)
-			left = addBytes(load(raw, i), left&up+(left^up)&0xfefefefe>>1)
-			store(row, i, left)
-		}
-	case 4:
-		mask := uint32(1<<(8*step) - 1)
-		for i := 0; i < size; i += step {
-			up := load(above, i) & mask
-			if up != corner { // otherwise the prediction is left
-				left = paethPixel(left&mask, up, corner)
-			}
-			left, corner = addBytes(load(raw, i), left), up
-			store(row, i, left)
-		}
-	default:
-		return false
-	}
-	return true
-}
-
-func load(b []byte, i int) uint32     { return binary.LittleEndian.Uint32(b[i : i+4 : i+4]) }
-func store(b []byte, i int, v uint32) { binary.LittleEndian.PutUint32(b[i:i+4:i+4], v) }
-
-// addBytes adds four pairs of bytes with no carry between them.
-func addBytes(a, b uint32) uint32 { return (a&0x7f7f7f7f + b&0x7f7f7f7f) ^ (a^b)&0x80808080 }
-
-// paethPixel is the Paeth predictor (RFC 2083 section 6.6) for four channels
-// at once. Each has a 16-bit lane, which leaves no branch to mispredict.
-func paethPixel(left, up, corner uint32) uint32 {
-	if left == corner {
-		return up
-	}
-	a, b, c := spread(left), spread(up), spread(corner)
-	fromA, fromB, fromC := distance(b, c), distance(a, c), distance(a+b, c+c)
-	useB := atLeast(fromC, fromB)
-	best, fromBest := b&useB|c&^useB, fromB&useB|fromC&^useB
-	useA := atLeast(fromBest, fromA)
-	best = a&useA | best&^useA
-	return uint32(best | best>>24)
-}
-
-const laneTops = 0x8000800080008000
-
-func spread(v uint32) uint64 { return (uint64(v) | uint64(v)<<24) & 0x00ff00ff00ff00ff }
-
-// atLeast sets the low 15 bits of each lane in which x >= y.
-func atLeast(x, y uint64) uint64 {
-	tops := (x | laneTops - y) & laneTops
-	return tops - tops>>15
-}
-
-func distance(x, y uint64) uint64 {
-	swap := (x ^ y) &^ atLeast(x, y)
-	return (x ^ swap) - (y ^ swap)
 }

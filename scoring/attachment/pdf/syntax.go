@@ -119,15 +119,23 @@ func (p *parser) container(k kind, depth int) value {
 		if n := len(v.items); n >= 2 && item.is(keyword, "R") {
 			v.items = v.items[:n-1]
 			v.items[n-2].kind = reference
-		} else {
-			v.items = append(v.items, item)
+			continue
 		}
+		if v.items == nil {
+			v.items = make([]value, 0, 4)
+		}
+		v.items = append(v.items, item)
 	}
 	return v
 }
 
 // literal reads a string in parentheses (section 7.3.4.2).
 func (p *parser) literal() []byte {
+	if n := bytes.IndexAny(p.rest, `()\`); n > 0 && p.rest[n] == ')' { // no escapes or nesting
+		plain := bytes.Clone(p.rest[:n])
+		p.rest = p.rest[n+1:]
+		return plain
+	}
 	var out []byte
 	for open := 1; len(p.rest) > 0; {
 		c := p.rest[0]
