@@ -48,6 +48,9 @@ func (f *facts) home(l *link) bool {
 	if f.from.Label == "" {
 		return domains.Under(l.to.Host, f.from.Host) // the sender runs a shared suffix
 	}
+	if f.from.brand != nil && l.to.brand == f.from.brand && !l.url.Hosted(l.to.Name) && !l.url.Shortened() {
+		return true
+	}
 	return related && !l.to.Shared || l.to.sameOwner(f.from.host) && (l.to.Host == f.from.Host || !l.url.Hosted(l.to.Name))
 }
 

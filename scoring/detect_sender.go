@@ -271,7 +271,7 @@ func (f *facts) nameUnrelated() finding {
 		return finding{}
 	case f.from.Freemail():
 		return found("freemail", f.from.Host)
-	case !slices.ContainsFunc(name, f.inDomain) && (f.from.Generic() || !f.mentions(f.from.Label)):
+	case !slices.ContainsFunc(name, f.inDomain) && !f.abbreviated() && (f.from.Generic() || !f.mentions(f.from.Label)):
 		return found("name", f.from.defanged())
 	}
 	return finding{}
@@ -288,7 +288,7 @@ func (f *facts) personal() bool {
 		return false
 	}
 	return slices.ContainsFunc(name, func(w string) bool {
-		return len(w) >= 2 && strings.Contains(f.from.local, w[:min(len(w), 3)]) || len(w) > 4 && f.inDomain(w)
+		return len(w) >= 2 && strings.Contains(f.from.local, w[:min(len(w), 3)]) || len(w) > 4 && f.from.brand == nil && f.inDomain(w)
 	})
 }
 
@@ -303,18 +303,27 @@ func (f *facts) unmentioned() bool {
 	if f.onBehalf(name) || slices.ContainsFunc(name, func(w string) bool { return len(w) >= 3 && strings.Contains(f.from.Host, w) }) {
 		return false
 	}
-	initials := ""
-	for _, word := range name {
-		if word[0] >= utf8.RuneSelf {
-			return false // a name in another script cannot be compared with a domain
-		}
-		initials += word[:1]
-	}
-	if len(initials) > 1 && strings.HasPrefix(f.from.Label, initials) {
+	// A name in another script cannot be compared with a domain.
+	if f.abbreviated() || slices.ContainsFunc(name, func(w string) bool { return w[0] >= utf8.RuneSelf }) {
 		return false
 	}
 	pushed := func(l *link) bool { return l.covered() || len(name) > 0 && (f.baitedLink || f.terse()) && f.foreign(l) }
 	return f.links.find(pushed) != nil && !f.mentions(f.from.Label)
+}
+
+// abbreviated reports whether a label of the sender's host is made of initials
+// of the name shown, as "cbp" is of "Customs and Border Protection".
+func (f *facts) abbreviated() bool {
+	for label := range strings.SplitSeq(strings.TrimSuffix(f.from.Host, "."+f.from.Suffix), ".") {
+		rest := label
+		for _, word := range f.senderName {
+			rest = strings.TrimPrefix(rest, word[:1])
+		}
+		if used := len(label) - len(rest); used >= 3 || used == 2 && len(f.senderName) == 2 && label == f.from.Label {
+			return true
+		}
+	}
+	return false
 }
 
 // mentions reports whether the text has label, perhaps as several words.

@@ -77,7 +77,7 @@ func (f *facts) terse() bool { return len(f.texts[0].Words) <= 50 }
 // suspect reports whether there is evidence that cancels the allowances for
 // lists, forwarders and trackers, since anyone can claim to be one of those.
 func (f *facts) suspect() bool {
-	return f.has(wording.PaymentChange, wording.Secret, wording.Windfall, wording.Extortion) ||
+	return f.handOver || f.has(wording.PaymentChange, wording.Windfall, wording.Extortion) ||
 		f.has(wording.Threat) && f.has(wording.AccountAction, wording.InfoRequest) ||
 		f.from.imitates.Likeness >= domains.Typo || f.freemailReply()
 }
@@ -109,10 +109,15 @@ func (f *facts) contained() bool {
 		f.has(wording.Callback, wording.Bypass) || detectReplyTo(f).grades != nil {
 		return false
 	}
-	stray := func(l *link) bool {
-		return !l.to.known() && !l.to.sameOwner(f.from.host) || !l.to.trusted() && (l.url.Shortened() || l.url.Hosted(l.to.Name))
+	return f.linksHome && f.links.find(f.stray) == nil
+}
+
+// stray reports whether a link leads anywhere but to a familiar site's own pages.
+func (f *facts) stray(l *link) bool {
+	if l.to.trusted() {
+		return false
 	}
-	return f.linksHome && f.links.find(stray) == nil
+	return l.to.brand == nil && (f.from.brand == nil || !l.to.sameOwner(f.from.host)) || l.url.Shortened() || l.url.Hosted(l.to.Name)
 }
 
 // calm reports whether nothing in the wording calls for a closer look.

@@ -106,4 +106,10 @@ func (d *directory) mailbox(a message.Address) mailbox {
 	return mailbox{d.lookup(domain), local, a.Name}
 }
 
+// Freemail reports whether anyone could have got the mailbox. A provider keeps
+// a few names for its own notices.
+func (m mailbox) Freemail() bool {
+	return m.host.Freemail() && m.local != "mailer-daemon" && m.local != "postmaster" && m.local != "no-reply" && m.local != "noreply"
+}
+
 func (m mailbox) is(other mailbox) bool { return m.local == other.local && m.Host == other.Host }

@@ -17,6 +17,7 @@ type prose struct {
 	says       wording.Findings          // of the first text
 	phrases    map[wording.Kind][]string // of all texts
 	disguise   words.Disguise
+	handOver   bool   // it asks for a secret to be sent, not typed into a page
 	baitedLink bool   // a link is written out near some bait
 	opening    string // the subject and first words, not masked
 }
@@ -66,6 +67,7 @@ func (r *Reading) readText(subject, body string, limit int) {
 	}
 	r.texts = append(r.texts, t)
 	for _, m := range found.Matches {
+		r.handOver = r.handOver || m.Kind == wording.Secret && !m.Typed
 		if !r.baitedLink && slices.Contains(bait, m.Kind) {
 			r.baitedLink = strings.Contains(t.String[max(0, m.Start-nearBytes):min(len(t.String), m.End+nearBytes)], "[link]")
 		}

@@ -84,7 +84,7 @@ var authSignals = []Signal{{
 	Priors:  priors{"": -1.5, "outweighed": 0},
 	Fixed:   true,
 	detect: func(f *facts) finding {
-		if !f.authentic() || !f.from.known() || f.from.Freemail() || f.from.Tenant() {
+		if !f.authentic() || !f.from.known() || f.from.host.Freemail() || f.from.Tenant() {
 			return finding{}
 		}
 		return found("", f.from.Host)

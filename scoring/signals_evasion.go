@@ -51,7 +51,7 @@ var evasionSignals = []Signal{{
 	Example: "One large picture of a parcel notice, clickable all over.",
 	Advice:  "Point at the picture to see where it leads before you click.",
 	Says:    says{"": "It is a clickable picture with hardly any text.", "file": "It has hardly any text, and its message is in an attachment."},
-	Priors:  priors{"": 0.8, "file": 0.6},
+	Priors:  priors{"": 0.8, "file": 1.2},
 	detect: func(f *facts) finding {
 		if !f.terse() || f.from.own {
 			return finding{}

@@ -77,7 +77,7 @@ var linkSignals = []Signal{{
 	Example: "A \"mailbox upgrade\" form on a free form builder.",
 	Advice:  "Never type a password into a form on such a site.",
 	Says:    says{"": "A link opens {1}, where anyone can publish a page."},
-	Priors:  priors{"": 0.4, "main": 1},
+	Priors:  priors{"": 0.4, "main": 1.4},
 	detect: func(f *facts) finding {
 		return f.mainLinkFinding(func(l *link) bool { return !l.to.trusted() && !l.to.tracker && l.url.Hosted(l.to.Name) })
 	},

@@ -34,7 +34,7 @@ var senderSignals = []Signal{{
 	Example: "\"helpdesk@corp.example\" <someone@elsewhere.test>",
 	Advice:  askAnotherWay,
 	Says:    says{"": "The sender's name says {1}, but the address is not theirs."},
-	Priors:  priors{"address": 1.5, "site": 2, "brand": 2.5, "mention": 1, "person": 3.5},
+	Priors:  priors{"address": 1.5, "site": 2, "brand": 3.2, "mention": 1, "person": 4},
 	detect:  detectNameSpoof,
 }, {
 	Code:    "FROM_MALFORMED",
@@ -43,7 +43,7 @@ var senderSignals = []Signal{{
 	Example: "From: Parcel Service, <x@elsewhere.test>, <y@other.test>",
 	Advice:  "Don't rely on the name shown.",
 	Says:    says{"": "The sender's address is written in a way that can mislead."},
-	Priors:  priors{"": 2.5},
+	Priors:  priors{"": 3},
 	detect: func(f *facts) finding {
 		// A mail system that reports to its own users may have no public name.
 		nowhere := f.from.Host != "" && !f.from.Listed && !f.from.own && !f.auth.Local && !f.bounce() && !f.from.Internal()

@@ -61,13 +61,14 @@ var wordingSignals = []Signal{{
 	Example: "\"Reply with your user name and password.\"",
 	Advice:  "Send nothing. Give such details only on a site that you opened by yourself.",
 	Says:    says{"": "It asks for personal details.", "secret": "It asks for a password, a code or bank details."},
-	Priors:  priors{"": 0.6, "secret": 2},
+	Priors:  priors{"": 0.6, "secret": 2.2, "typed": 1.5},
 	detect: func(f *facts) finding {
 		seen := f.saying(wording.InfoRequest)
-		if f.has(wording.Secret) {
-			seen.grades = []string{"secret", ""}
+		if f.handOver {
+			return seen.as("secret").plus("", true)
 		}
-		return seen
+		// Typing a password is a risk only on a stranger's page.
+		return seen.plus("typed", f.has(wording.Secret) && f.from.Host != "" && (len(f.attached) > 0 || f.links.find(f.stray) != nil))
 	},
 }, {
 	Code:    "ACCOUNT_LURE",

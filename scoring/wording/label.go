@@ -37,6 +37,9 @@ const (
 	topicIdentity
 	topicGiftCard
 
+	typed
+	byReply
+
 	labelCount
 	kindCount = hello
 )
@@ -54,6 +57,8 @@ var labelNames = [labelCount]string{
 	roleLegal: "legal", roleFacilities: "facilities",
 
 	topicLogin: "login-secret", topicMoney: "money-secret", topicIdentity: "identity-secret", topicGiftCard: "gift-card",
+
+	typed: "typed", byReply: "by-reply",
 }
 
 // labels is a set with a bit for each label.

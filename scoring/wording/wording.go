@@ -37,6 +37,10 @@ const (
 type Match struct {
 	Kind       Kind
 	Start, End int // byte offsets in the text
+
+	// Typed is set for a Secret that is to be typed into a page, as honest
+	// instructions ask too, rather than handed over.
+	Typed bool
 }
 
 // Findings is what a text says.
@@ -65,10 +69,10 @@ func Read(text string, ws []words.Word, sender string) Findings {
 		f.SignatureAt = int(ws[signOff].Start)
 	}
 	for _, p := range t.phrases {
-		m := Match{Kind(labelNames[p.label]), int(ws[p.start].Start), int(ws[p.end-1].End)}
+		m := Match{Kind: Kind(labelNames[p.label]), Start: int(ws[p.start].Start), End: int(ws[p.end-1].End)}
 		f.Matches = append(f.Matches, m)
 		if p.label == infoRequest && t.topics(p)&secretTopics != 0 {
-			f.Matches = append(f.Matches, Match{Secret, m.Start, m.End})
+			f.Matches = append(f.Matches, Match{Secret, m.Start, m.End, t.typed(p)})
 		}
 	}
 	slices.SortStableFunc(f.Matches, func(a, b Match) int { return cmp.Compare(a.Start, b.Start) })
@@ -77,4 +81,12 @@ func Read(text string, ws []words.Word, sender string) Findings {
 		f.RoleMismatch = t.requests(role.notItsBusiness)
 	}
 	return f
+}
+
+// typed reports whether a request uses a verb of typing, with no word of
+// replying nearby.
+func (t *tagged) typed(p phrase) bool {
+	const reach = 12
+	around := t.labelsIn(max(0, int(p.start)-reach), min(len(t.places), int(p.end)+reach))
+	return t.labelsIn(int(p.start), int(p.end)).has(typed) && !around.has(byReply)
 }

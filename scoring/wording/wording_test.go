@@ -205,3 +205,17 @@ func BenchmarkLoad(b *testing.B) {
 		}
 	}
 }
+
+func TestTypedSecrets(t *testing.T) {
+	for text, want := range map[string]bool{
+		"Please enter your password on the portal.":        true,
+		"Bitte geben Sie Ihr Passwort ein.":                true,
+		"Please send us your password.":                    false,
+		"Please type your password in your reply to this.": false,
+	} {
+		_, f := read("Subject\n"+text, "")
+		if i := slices.IndexFunc(f.Matches, func(m Match) bool { return m.Kind == Secret }); i < 0 || f.Matches[i].Typed != want {
+			t.Errorf("%s: %+v", text, f.Matches)
+		}
+	}
+}
