@@ -23,9 +23,9 @@ type Config struct {
 	Model        string    `toml:"model" comment:"A model file from 'phishmark train'. If empty, the built-in model."`
 	StateDir     string    `toml:"state_dir" comment:"The directory of the review database."`
 	HTTP         string    `toml:"http" comment:"host:port for /healthz, /metrics, the API and the review console. Off if empty."`
-	LearnURL     string    `toml:"learn_url" comment:"Where readers reach the awareness pages. If set, medium and high mail gets an\nX-Phish-Help link."`
+	LearnURL     string    `toml:"learn_url" comment:"Where readers reach the awareness pages; a bare host gets /learn added. If set,\nmedium and high mail gets an X-Phish-Help link."`
 	LearnListen  string    `toml:"learn_listen" comment:"host:port that serves the awareness pages and nothing else. Off if empty."`
-	LearnDrill   string    `toml:"learn_drill" comment:"A CSV file in the NEST-Phish format, with messages for the practice drill."`
+	LearnDrill   string    `toml:"learn_drill" comment:"A CSV file in the NEST-Phish format, with messages for the drill."`
 	Language     string    `toml:"language" comment:"The language of X-Phish-Summary: de, en, es, fr, it, ja, nl, pt or zh."`
 	Trackers     []string  `toml:"trackers" comment:"Click-tracking domains to add to the built-in list."`
 	Feeds        []string  `toml:"feeds" comment:"Local files of known phishing URLs and domains."`

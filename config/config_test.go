@@ -53,7 +53,7 @@ func TestValuesAreMadeCanonical(t *testing.T) {
 	out := printed(t, full)
 	for _, want := range []string{
 		"listen = 'inet:localhost:7358'", "['corp.example', 'xn--bcher-kva.example']", "['192.0.2.0/24', '::1/128', '10.0.0.0/8']",
-		"'https://learn.corp.example'", "language = 'de'", "name = 'Full Name', addresses = ['name@home.example']}\n", "['/etc/feed.txt']", "codes = ['LINK_MISMATCH']}",
+		"'https://learn.corp.example/learn'", "language = 'de'", "name = 'Full Name', addresses = ['name@home.example']}\n", "['/etc/feed.txt']", "codes = ['LINK_MISMATCH']}",
 		"mode = '0666'", "timeout = '250ms'", "deadline = '3s'", "[review]",
 	} {
 		if !strings.Contains(out, want) {

@@ -21,7 +21,7 @@ type Review struct {
 	SampleLow             float64   `toml:"sample_low" comment:"Share of low messages to keep too, from 0 to 1, so that reviewers can estimate misses."`
 	RetentionDays         int       `toml:"retention_days" comment:"Days to keep a message that nobody has reviewed."`
 	ReviewedRetentionDays int       `toml:"reviewed_retention_days" comment:"Days to keep a reviewed message, from its arrival."`
-	LogRetentionDays      int       `toml:"log_retention_days" comment:"Days to keep the action log and the anonymous daily totals."`
+	LogRetentionDays      int       `toml:"log_retention_days" comment:"Days to keep the action log, the anonymous daily totals and drill answers."`
 	DatabaseURL           string    `toml:"database_url" comment:"PostgreSQL URL without a password, such as postgres://phishmark@db.corp.example/phishmark.\nEmpty means SQLite in state_dir. PHISHMARK_DATABASE_URL overrides it."`
 	DatabasePasswordFile  string    `toml:"database_password_file" comment:"File that holds the PostgreSQL password. PGPASSWORD works too."`
 	TLSCert               string    `toml:"tls_cert" comment:"PEM certificate chain with which to serve HTTPS.\nOff loopback, the console and API need this or tls_proxies."`

@@ -167,5 +167,9 @@ func baseURL(s string) (string, error) {
 		strings.ContainsFunc(s, unfit) || len(s) > maxLearnURL {
 		return "", fmt.Errorf("must be an http or https URL of at most %d ASCII characters, with no user or query", maxLearnURL)
 	}
-	return strings.TrimRight(s, "/"), nil
+	s = strings.TrimRight(s, "/")
+	if strings.Trim(u.Path, "/") == "" {
+		s += "/learn" // where the daemon serves the pages
+	}
+	return s, nil
 }

@@ -42,7 +42,7 @@ var linkSignals = []Signal{{
 	Says:    says{"": "A link opens the bare address {1}."},
 	Priors:  priors{"": 0.4, "unseen": 1.2},
 	detect: func(f *facts) finding {
-		return f.linkFinding(func(l *link) bool { return l.url.IP && !l.url.Private() }, "unseen")
+		return f.linkFinding(func(l *link) bool { return l.url.IP && (l.url.Disguised || !l.url.Private()) }, "unseen")
 	},
 }, {
 	Code:    "LINK_HTTP",
@@ -79,7 +79,10 @@ var linkSignals = []Signal{{
 	Says:    says{"": "A link opens {1}, where anyone can publish a page."},
 	Priors:  priors{"": 0.4, "main": 1.4},
 	detect: func(f *facts) finding {
-		return f.mainLinkFinding(func(l *link) bool { return !l.to.trusted() && !l.to.tracker && l.url.Hosted(l.to.Name) })
+		return f.mainLinkFinding(func(l *link) bool {
+			// Beside bait, a project's or blog's page is suspect too.
+			return !l.to.trusted() && !l.to.tracker && (l.url.Hosted(l.to.Name) || l.to.Tenant() && f.baits() && f.pushes(l) && !f.home(l))
+		})
 	},
 }, {
 	Code:    "LINK_THROWAWAY",

@@ -86,7 +86,7 @@ var senderSignals = []Signal{{
 	Example: "From director@corp.example, with replies to director.corp@freemail.test.",
 	Advice:  "Check the address in your reply before you send it.",
 	Says:    says{"": "Replies go to {1}, not to the sender."},
-	Priors:  priors{"": 0.4, "freemail": 1.2, "lookalike": 2},
+	Priors:  priors{"": 0.4, "expected": 0.2, "freemail": 1.2, "lookalike": 2},
 	detect:  detectReplyTo,
 }, {
 	Code:    "SENDER_MISMATCH",

@@ -164,6 +164,23 @@ var tricks = map[scoring.Code]struct{ fires, honest []string }{
 	"PARTIAL_SCAN":    {[]string{plain(strings.Repeat("word ", 1<<20))}, []string{plain(strings.Repeat("word ", 1<<15))}},
 }
 
+func TestEverydayNoticesStayLow(t *testing.T) {
+	s := newScorer(t, scoring.Site{People: []scoring.Person{{Name: "Dana Placeholder"}}})
+	for _, raw := range []string{
+		mail("Ann Lee (via Google Docs) <drive-shares-noreply@google.com>", "Reply-To: ann@gmail.com\nSubject: Document shared with you",
+			"<p>Ann Lee has invited you to edit the following document.</p>"+anchor("https://docs.google.com/document/d/example", "Open")),
+		mail("Dana Placeholder <notifications@github.com>", "Subject: Re: Fix the build", "Looks good to me.\n\nhttps://github.com/example/example/pull/1"),
+		mail("Tea Shop <news@teamail.example>", "Reply-To: help@teashop.example", "<p>New teas have arrived at the Tea Shop.</p>"+anchor("https://teashop.example/", "Have a look")),
+		mail("IT Services <it@corp.example>", "Subject: New expenses portal", "Hi Robin,\n\nPlease sign in with your network password at https://expenses.corp.example/\n\nIT Services"),
+		mail("PayPal <service@paypal.com>", "Subject: New sign-in to your account",
+			"<p>Dear customer, we noticed a sign-in from a new device. If this was not you, secure your account.</p>"+anchor("https://www.paypal.com/", "Review activity")),
+	} {
+		if v := score(s, raw, scoring.Auth{}); v.Level != scoring.Low {
+			t.Errorf("%s\nscored %d: %+v", raw, v.Score, v.Reasons)
+		}
+	}
+}
+
 func TestTricksAndTheirHonestTwins(t *testing.T) {
 	feed := &links.Feed{}
 	if err := feed.Add(strings.NewReader("listed.test\n")); err != nil {

@@ -92,7 +92,7 @@ var wordingSignals = []Signal{{
 	Example: "\"Please send this and future payments to our new account.\"",
 	Advice:  "Pay nothing until you have rung the supplier on a number that you already had.",
 	Says:    says{"": "It asks you to pay in a new or unusual way."},
-	Priors:  priors{"": 2.5},
+	Priors:  priors{"": 3},
 	detect:  saying(wording.PaymentChange),
 }, {
 	Code:    "PROCESS_BYPASS",
@@ -101,8 +101,12 @@ var wordingSignals = []Signal{{
 	Example: "\"Don't call, I'm in a meeting. Keep this between us.\"",
 	Advice:  "Follow the usual process anyway. A real colleague will understand.",
 	Says:    says{"": "It asks for secrecy or to skip the usual channels.", "run": "It asks you to run a file or enable its content."},
-	Priors:  priors{"": 1, "run": 1.5},
-	detect:  func(f *facts) finding { return f.saying(wording.Bypass).or(f.saying(wording.RunContent).as("run")) },
+	Priors:  priors{"": 1, "run": 1.5, "outsider": 1.2},
+	detect: func(f *facts) finding {
+		// Such a favour is asked by a colleague, or by someone posing as one.
+		outsider := f.external() && !f.from.partner && (f.from.Freemail() || f.says.Role == "executive" || f.from.imitatesSite)
+		return f.saying(wording.Bypass).plus("outsider", outsider).or(f.saying(wording.RunContent).as("run"))
+	},
 }, {
 	Code:    "CALLBACK",
 	Title:   "It tells you to ring about a charge",

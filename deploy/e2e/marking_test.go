@@ -145,7 +145,7 @@ func TestSummaryAndHelp(t *testing.T) {
 		if err != nil || !utf8.ValidString(summary) || utf8.RuneCountInString(summary) == len(summary) {
 			t.Errorf("%s: the summary %q is not Japanese (%v)", name, summary, err)
 		}
-		want := "https://learn.corp.example/why?codes=" + strings.ReplaceAll(got.Get("X-Phish-Reasons"), " ", "")
+		want := "https://learn.corp.example/learn/why?codes=" + strings.ReplaceAll(got.Get("X-Phish-Reasons"), " ", "")
 		if got.Get("X-Phish-Help") != want {
 			t.Errorf("%s: help link %q, want %q", name, got.Get("X-Phish-Help"), want)
 		}

@@ -95,7 +95,7 @@ func TestRoundcube(t *testing.T) {
 	show(lure)
 	b.Expect("#phishmark", "This message is probably phishing.")
 	b.Expect("#phishmark", "collector[.]test")
-	b.Expect(`#phishmark a[href^="https://learn.corp.example/why?codes="]`, "learn.corp.example")
+	b.Expect(`#phishmark a[href^="https://learn.corp.example/learn/why?codes="]`, "learn.corp.example")
 	show(receipt)
 	none("#phishmark")
 

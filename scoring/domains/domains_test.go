@@ -66,6 +66,8 @@ func TestImitated(t *testing.T) {
 		"harlow-grid.example":           Confusable,
 		"corp.example.elsewhere.test":   Embedded,
 		"harlowgrid.net.elsewhere.test": Embedded,
+		"corpexample.test":              Embedded,
+		"corp.login-portal.test":        AsSubdomain,
 		"corp-example.test":             Embedded,
 		"harlowgird.example":            Typo,
 		"harlogrid.example":             Typo,

@@ -131,13 +131,13 @@ func (s *suspect) likeness(t *target) Likeness {
 		return OtherSuffix
 	case s.shape == t.shape && (len(t.Label) >= 4 || strings.HasPrefix(s.Label, "xn--")):
 		return Confusable
-	case hasPart(s.sub, t.Domain) || hasPart(s.Host, t.dashed) || !t.vague && s.poses(t.Label):
+	case hasPart(s.sub, t.Domain) || hasPart(s.Host, t.dashed) || s.Label == t.Label+t.Suffix || !t.vague && s.poses(t.Label):
 		return Embedded
 	case isTypo(s.Label, t):
 		return Typo
 	case s.addsWords(t):
 		return AddedWords
-	case !t.vague && hasPart(s.sub, t.Label):
+	case hasPart(s.sub, t.Label) && (!t.vague || !t.famous && s.Generic()):
 		return AsSubdomain
 	}
 	return Unlike

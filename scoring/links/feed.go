@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -34,13 +35,18 @@ func (f *Feed) Add(r io.Reader) error {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxFeedLine)
 	var seen, used int
+	table := false
 	for lines.Scan() {
 		line := strings.Trim(lines.Text(), " \t,;")
 		if line == "" || line[0] == '#' || line[0] == '!' {
 			continue
 		}
+		if seen == 0 && slices.Contains(cells(strings.ToLower(line)), "url") {
+			table = true
+			continue
+		}
 		seen++
-		if f.addLine(strings.ReplaceAll(line, "[.]", ".")) {
+		if f.addLine(strings.ReplaceAll(line, "[.]", "."), table) {
 			used++
 		}
 	}
@@ -53,13 +59,13 @@ func (f *Feed) Add(r io.Reader) error {
 	return nil
 }
 
-func (f *Feed) addLine(line string) bool {
+func (f *Feed) addLine(line string, table bool) bool {
 	// A URL alone on its line may hold commas; in CSV it would be quoted.
-	if fields := strings.Fields(line); len(fields) > 0 && f.addURL(fields[0]) {
+	if fields := strings.Fields(line); !table && len(fields) > 0 && f.addURL(fields[0]) {
 		return true
 	}
 	line, _, _ = strings.Cut(line, " #")
-	fields := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,;\"", r) })
+	fields := cells(line)
 	for _, field := range fields {
 		if f.addURL(field) {
 			return true
@@ -79,6 +85,10 @@ func (f *Feed) addLine(line string) bool {
 		}
 	}
 	return false
+}
+
+func cells(line string) []string {
+	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,;\"", r) })
 }
 
 func (f *Feed) addURL(field string) bool {

@@ -116,6 +116,7 @@ func TestFeed(t *testing.T) {
 	for _, file := range []string{
 		"\ufeffHTTPS://Shared.example/bad/\r\n\r\nhttps://shared.example/view?id=1,2\r\n",
 		"# id,dateadded,url\n\"1\",\"2026-01-02 03:04:05\",\"http://203.0.113.9/x\",\"online\"\n",
+		"URL;Status\nhttps://table.test/a;online\n",
 		"127.0.0.1\thosts.test\nBAD[.]test;\n*.wild.test # a note\n",
 	} {
 		if err := feed.Add(strings.NewReader(file)); err != nil {
@@ -129,6 +130,7 @@ func TestFeed(t *testing.T) {
 		"http://203.0.113.9/x":               true,
 		"https://a.hosts.test/":              true,
 		"https://bad.test/any":               true,
+		"https://table.test/a":               true,
 		"https://a.wild.test":                true,
 		"https://shared.example/view?id=3":   false,
 		"https://shared.example/":            false,
