@@ -13,7 +13,7 @@ func detectReplyTo(f *facts) finding {
 	if f.from.Host == "" {
 		return finding{}
 	}
-	listed := f.listed() && !f.suspect()
+	listed := f.listed && !f.suspect
 	var seen finding
 	for _, a := range f.head.ReplyTo[:min(len(f.head.ReplyTo), 20)] {
 		reply := f.mailbox(a)

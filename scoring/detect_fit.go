@@ -26,7 +26,7 @@ func detectSenderMismatch(f *facts) finding {
 // and heading, the signature, and a copyright line.
 func (f *facts) claims() [][]words.Word {
 	const heading, signature = 6, 8
-	t := f.texts[0]
+	t := f.first
 	at := func(offset int) int {
 		i, _ := slices.BinarySearchFunc(t.Words, offset, func(w words.Word, offset int) int { return int(w.Start) - offset })
 		return i
@@ -73,7 +73,7 @@ func (f *facts) speaksForSite() finding {
 			return found("site", domain)
 		}
 	}
-	if f.from.Label != "" && !f.from.imitatesSite && !f.mentions(f.from.Label) && !slices.ContainsFunc(otherWords(f.from.name, words.Split(nil, f.from.name)), f.inAddress) {
+	if f.from.Label != "" && !f.from.imitatesSite && !f.named && !slices.ContainsFunc(otherWords(f.from.name, words.Split(nil, f.from.name)), f.inAddress) {
 		return found("department", f.from.defanged())
 	}
 	return finding{}
@@ -110,7 +110,7 @@ func (f *facts) nameUnrelated() finding {
 		return finding{}
 	case f.from.Freemail():
 		return found("freemail", f.from.Host)
-	case !slices.ContainsFunc(name, f.inDomain) && !f.abbreviated() && (f.from.Generic() || !f.mentions(f.from.Label)):
+	case !slices.ContainsFunc(name, f.inDomain) && !f.abbreviated() && (f.from.generic || !f.named):
 		return found("name", f.from.defanged())
 	}
 	return finding{}
@@ -147,7 +147,7 @@ func (f *facts) unmentioned() bool {
 		return false
 	}
 	pushed := func(l *link) bool { return l.covered() || len(name) > 0 && (f.baitedLink || f.terse()) && f.foreign(l) }
-	return f.links.find(pushed) != nil && !f.mentions(f.from.Label)
+	return f.links.find(pushed) != nil && !f.named
 }
 
 // abbreviated reports whether a label of the sender's host is made of initials
@@ -167,9 +167,12 @@ func (f *facts) abbreviated() bool {
 
 // mentions reports whether the text has label, perhaps as several words.
 func (f *facts) mentions(label string) bool {
-	label = strings.ReplaceAll(label, "-", "")
-	t := f.texts[0]
-	for i, w := range t.Words {
+	if label = strings.ReplaceAll(label, "-", ""); label == "" {
+		return false
+	}
+	const reach = 5000 // words; a sender that names itself does so sooner
+	t := f.first
+	for i, w := range t.Words[:min(len(t.Words), reach)] {
 		if t.String[w.Start]|0x20 != label[0]|0x20 {
 			continue
 		}

@@ -103,7 +103,7 @@ const newsletterLinks = 3
 // counted reports whether a link differs from its text only because the sender
 // counts clicks. Anyone can rent a tracker, so the allowance is narrow.
 func (f *facts) counted(l *link) bool {
-	if f.auth.DMARC == Fail || f.suspect() {
+	if f.auth.DMARC == Fail || f.suspect {
 		return false
 	}
 	atHome := f.home(l)
@@ -194,7 +194,7 @@ func detectLinkThrowaway(f *facts) finding {
 		if h.Label == "" || h.known() || h.tracker || l.url.Shortened() {
 			continue
 		}
-		if generic.grades == nil && h.Generic() {
+		if generic.grades == nil && h.generic {
 			generic = found("generic", h.defanged())
 		}
 		if !f.pushes(l) && !impersonal {

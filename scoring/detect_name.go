@@ -25,7 +25,8 @@ func (f *facts) service() bool { return f.from.brand != nil && !f.from.Freemail(
 // onBehalf reports whether a list or service passes on someone's mail, as in
 // "Ann via Bike Club".
 func (f *facts) onBehalf(name []string) bool {
-	return !f.suspect() && (f.fromList() || f.service() && (slices.Contains(name, "via") || f.linksHome && f.links.find(f.stray) == nil))
+	via := slices.Contains(name, "via")
+	return !f.suspect && (f.fromList() && via && !f.baits() || f.service() && (via || f.linksHome && f.links.find(f.stray) == nil))
 }
 
 func detectNameSpoof(f *facts) finding {

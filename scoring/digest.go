@@ -49,7 +49,8 @@ const (
 )
 
 // TextBreak stands between the texts of Evidence.Text: the one that a mail
-// client shows, then any twin, forwarded message or attached page.
+// client shows, then any twin, forwarded message or attached page. A long one
+// comes in several pieces.
 const TextBreak = "\f"
 
 // Texts splits the evidence into the texts that the model reads one by one.
@@ -63,19 +64,16 @@ func (e Evidence) Texts() []model.Text {
 
 // Digest summarises a message that was judged with auth.
 func (r *Reading) Digest(auth Auth) Digest {
-	subject, _, _ := strings.Cut(r.texts[0].String, "\n")
+	subject, _, _ := strings.Cut(r.first.String, "\n")
 	d := Digest{
 		From:     strings.Clone(clip(r.head.From.Addr, maxDigestField)),
 		FromName: masked(r.from.name),
 		Subject:  strings.Clone(subject),
-		Evidence: Evidence{Text: r.texts[0].String, Sender: r.from.Host, Marks: []string{}},
+		Evidence: Evidence{Text: strings.Join(r.texts, TextBreak), Sender: r.from.Host, Marks: []string{}},
 		Campaign: r.campaign(),
 	}
 	if len(r.head.ReplyTo) > 0 {
 		d.ReplyTo = strings.Clone(clip(r.head.ReplyTo[0].Addr, maxDigestField))
-	}
-	for _, t := range r.texts[1:] {
-		d.Evidence.Text += TextBreak + t.String
 	}
 	f := newFacts(r, auth)
 	d.Evidence.Contained = f.contained()
@@ -132,7 +130,7 @@ func maskedFileName(name string) string {
 // number mostly share it, and unrelated mail does not.
 func (r *Reading) campaign() uint64 {
 	const opening, shingle = 150, 3
-	ws := r.texts[0].Words
+	ws := r.first.Words
 	ws = ws[:min(len(ws), opening)]
 	least := [2]uint64{1<<64 - 1, 1<<64 - 1}
 	for i := range ws {

@@ -15,13 +15,24 @@ type facts struct {
 	*Reading
 	auth Auth
 
-	// linksHome is set if some link stays with the sender.
-	linksHome bool
+	linksHome bool // some link stays with the sender
+	listed    bool // it claims to be a post to a mailing list
+	named     bool // its text has the sender's domain name
+
+	// suspect is set by evidence that cancels the allowances for lists,
+	// forwarders and trackers, since anyone can claim to be one of those.
+	suspect bool
 }
 
 func newFacts(r *Reading, auth Auth) *facts {
 	f := &facts{Reading: r, auth: auth}
 	f.linksHome = f.links.find(f.home) != nil
+	post := func(a message.Address) bool { return a.Addr == f.head.ListPost.Addr }
+	f.listed = slices.ContainsFunc(f.head.To, post) || slices.ContainsFunc(f.head.Cc, post)
+	f.named = f.from.Label != "" && f.mentions(f.from.Label)
+	f.suspect = f.handOver || f.has(wording.PaymentChange, wording.Windfall, wording.Extortion) ||
+		f.has(wording.Threat) && f.has(wording.AccountAction, wording.InfoRequest) ||
+		f.from.imitates.Likeness >= domains.Typo || f.freemailReply()
 	return f
 }
 
@@ -72,15 +83,7 @@ func (f *facts) baits() bool { return f.has(bait...) }
 func (f *facts) pushes(l *link) bool { return l.covered() || f.baitedLink }
 
 // terse reports whether the message has hardly any text.
-func (f *facts) terse() bool { return len(f.texts[0].Words) <= 50 }
-
-// suspect reports whether there is evidence that cancels the allowances for
-// lists, forwarders and trackers, since anyone can claim to be one of those.
-func (f *facts) suspect() bool {
-	return f.handOver || f.has(wording.PaymentChange, wording.Windfall, wording.Extortion) ||
-		f.has(wording.Threat) && f.has(wording.AccountAction, wording.InfoRequest) ||
-		f.from.imitates.Likeness >= domains.Typo || f.freemailReply()
-}
+func (f *facts) terse() bool { return len(f.first.Words) <= 50 }
 
 // freemailReply reports whether replies go to a freemail box that is not the
 // sender's. A list that rewrites From puts the author's address in Reply-To.
@@ -91,21 +94,15 @@ func (f *facts) freemailReply() bool {
 	})
 }
 
-// listed reports whether the message claims to be a post to a mailing list.
-func (f *facts) listed() bool {
-	post := f.head.ListPost.Addr
-	return post != "" && slices.ContainsFunc(slices.Concat(f.head.To, f.head.Cc), func(a message.Address) bool { return a.Addr == post })
-}
-
 // fromList reports whether a list has put its own address in From, as lists do
 // for authors whose DMARC policy is strict.
-func (f *facts) fromList() bool { return f.listed() && f.head.From.Addr == f.head.ListPost.Addr }
+func (f *facts) fromList() bool { return f.listed && f.head.From.Addr == f.head.ListPost.Addr }
 
 // contained reports whether the message gives a phisher no way to collect: it
 // is from a familiar domain, has links and all to familiar sites, and asks for
 // nothing by reply, phone or file. Forging such a message would gain nothing.
 func (f *facts) contained() bool {
-	if !f.from.known() || f.from.Freemail() || len(f.attached) > 0 || f.password || f.limit != message.Complete || f.suspect() ||
+	if !f.from.known() || f.from.Freemail() || len(f.attached) > 0 || f.password || f.limit != message.Complete || f.suspect ||
 		f.has(wording.Callback, wording.Bypass) || detectReplyTo(f).grades != nil {
 		return false
 	}
@@ -121,17 +118,20 @@ func (f *facts) stray(l *link) bool {
 }
 
 // calm reports whether nothing in the wording calls for a closer look.
-func (f *facts) calm() bool { return !f.suspect() && !f.baits() && !f.wording.Suspect }
+func (f *facts) calm() bool { return !f.suspect && !f.baits() && !f.wording.Suspect }
 
 // bounce reports whether the message is believably a delivery report.
-func (f *facts) bounce() bool { return f.head.Report && !f.suspect() && !f.baits() }
+func (f *facts) bounce() bool {
+	daemon := f.from.local == "mailer-daemon" || f.from.local == "postmaster"
+	return f.head.Report && !f.suspect && !f.baits() && (daemon || f.links.find((*link).covered) == nil)
+}
 
 // relayed reports whether failed authentication is explained by a mailing list,
 // a forwarder that uses the Sender Rewriting Scheme, or a bounce.
 func (f *facts) relayed() bool {
 	envelope := strings.ToLower(f.mailFrom)
 	forwarded := strings.HasPrefix(envelope, "srs0") || strings.HasPrefix(envelope, "srs1") || strings.Contains(envelope, "+srs=")
-	if !f.listed() && !forwarded && !f.head.Report {
+	if !f.listed && !forwarded && !f.head.Report {
 		return false
 	}
 	return f.calm() && !f.anyFile(func(r attachment.Report) bool { return r.Executable || r.Macro || r.HTML }) &&

@@ -15,6 +15,7 @@ type host struct {
 	own, partner bool
 	kin          bool           // under the same registrable domain as an own one
 	brand        *domains.Brand // the brand whose real domain it is
+	generic      bool           // its name is made of stock words
 	tracker      bool
 	imitates     domains.Imitation
 	imitatesSite bool // an own or partner domain rather than a brand's
@@ -83,6 +84,7 @@ func (d *directory) lookup(name string) *host {
 		h.brand = domains.BrandOf(name)
 	}
 	if !h.known() && !h.tracker {
+		h.generic = h.Generic() && !h.Freemail()
 		h.imitates = d.trusted.Imitated(h.Name)
 		h.imitatesSite = h.imitates.Likeness != domains.Unlike
 		if famous := domains.ImitatedBrand(h.Name); famous.Likeness > h.imitates.Likeness {

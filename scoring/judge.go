@@ -35,7 +35,7 @@ func (s *Scorer) JudgeEvidence(e Evidence) Verdict {
 			signs = append(signs, fired{&signal, found(grade, "a site", "another")})
 		}
 	}
-	return s.verdict(signs, s.model.Read(e.Texts()).Tempered(e.Contained))
+	return s.verdict(signs, s.model.Read(s.model.Text.Worst(e.Texts())).Tempered(e.Contained))
 }
 
 func (s *Scorer) verdict(signs []fired, text model.Reading) Verdict {

@@ -110,6 +110,12 @@ func TestLimits(t *testing.T) {
 	if v := s.Score(late, scoring.Input{Raw: []byte(from("a@c0rp.example"))}, scoring.Auth{}); !has(v, "PARTIAL_SCAN") || !has(v, "FROM_LOOKALIKE") {
 		t.Errorf("past the deadline: %+v", v)
 	}
+	// Wherever a long text is cut into pieces, a phrase is whole in one of them.
+	for n := 32<<10 - 60; n < 32<<10+20; n += 7 {
+		if v := score(s, plain(strings.Repeat("ab ", n/3)+"Reply with your password. "+strings.Repeat("ab ", 20_000)), scoring.Auth{}); !has(v, "INFO_REQUEST") {
+			t.Errorf("a phrase after %d bytes was missed", n)
+		}
+	}
 	var crowd strings.Builder
 	for i := range 30_000 {
 		fmt.Fprintf(&crowd, "https://elsewhere.test/%d\n", i)

@@ -20,9 +20,6 @@ type Reading struct {
 	senderName []string // the words of its display name
 	mailFrom   string
 
-	// A body, its differing text/plain twin and an attached page are separate
-	// texts, so that a harmless one cannot water down a hostile one.
-	texts []model.Text
 	prose
 	links   linkList
 	linksTo map[string]int // how many lead to each registrable domain
@@ -61,10 +58,7 @@ func (s *Scorer) Read(ctx context.Context, in Input) *Reading {
 
 	main, others, embedded := r.readBodies(ctx, msg.Bodies)
 	others = append(others, r.readFiles(ctx, append(msg.Files, embedded...))...)
-	r.readTexts(ctx, main, others)
-	if s.model != nil {
-		r.wording = s.model.Read(r.texts)
-	}
+	r.readTexts(ctx, s.model, main, others)
 	if ctx.Err() != nil {
 		r.reached(message.Partial)
 	}
@@ -88,7 +82,7 @@ func (r *Reading) readBodies(ctx context.Context, bodies []message.Body) (main s
 		var visible string
 		if b.HTML {
 			page := markup.Read(ctx, b.Text)
-			embedded = append(embedded, r.readPage(page, from)...)
+			embedded = append(embedded, r.readPage(ctx, page, from)...)
 			visible = page.Text
 		} else {
 			visible = string(b.Text)
@@ -110,9 +104,9 @@ func (r *Reading) readBodies(ctx context.Context, bodies []message.Body) (main s
 	return main, others, embedded
 }
 
-func (r *Reading) readPage(page markup.Page, from origin) (embedded []message.File) {
+func (r *Reading) readPage(ctx context.Context, page markup.Page, from origin) (embedded []message.File) {
 	r.reached(page.Limit)
-	r.addLinks(page.Links, page.Base, from)
+	r.addLinks(ctx, page.Links, page.Base, from)
 	r.images += len(page.Images)
 	r.filler = r.filler || page.Filler()
 	r.splits += page.Splits
@@ -134,9 +128,9 @@ func (r *Reading) readFiles(ctx context.Context, files []message.File) (texts []
 		if !files[i].Inline {
 			r.attached = append(r.attached, f.Name)
 		}
-		r.addLinks(f.Links, "", inFile)
+		r.addLinks(ctx, f.Links, "", inFile)
 		for _, payload := range f.QR {
-			r.addLinks([]markup.Link{{Target: payload}}, "", inQR)
+			r.addLinks(ctx, []markup.Link{{Target: payload}}, "", inQR)
 			r.addBareLinks(ctx, payload, inQR)
 		}
 		if f.Text != "" {

@@ -60,23 +60,26 @@ func (l linkList) find(test func(*link) bool) *link {
 	return nil
 }
 
-func (r *Reading) addLinks(found []markup.Link, base string, from origin) {
+func (r *Reading) addLinks(ctx context.Context, found []markup.Link, base string, from origin) {
+	against, _ := links.Resolve(base, links.URL{})
 	for _, l := range found {
-		r.addLink(link{Link: l, origin: from}, base)
+		if ctx.Err() != nil {
+			return
+		}
+		r.addLink(link{Link: l, origin: from}, against)
 	}
 }
 
 func (r *Reading) addBareLinks(ctx context.Context, text string, from origin) {
-	n := 0
 	for target := range links.Find(text) {
-		if n++; n%1024 == 0 && ctx.Err() != nil {
+		if ctx.Err() != nil {
 			return
 		}
-		r.addLink(link{Link: markup.Link{Target: target}, origin: from, bare: true}, "")
+		r.addLink(link{Link: markup.Link{Target: target}, origin: from, bare: true}, links.URL{})
 	}
 }
 
-func (r *Reading) addLink(l link, base string) {
+func (r *Reading) addLink(l link, base links.URL) {
 	var ok bool
 	if l.url, ok = links.Resolve(l.Target, base); !ok {
 		return

@@ -2,6 +2,7 @@ package scoring
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"strings"
 
@@ -14,6 +15,12 @@ import (
 
 // prose is what the texts of a message say.
 type prose struct {
+	// A body, its differing text/plain twin and an attached page are separate
+	// texts, so that a harmless one cannot water down a hostile one.
+	texts []string   // masked, each after the subject
+	first model.Text // the first of them, with its words
+	worst model.Passage
+
 	says       wording.Findings          // of the first text
 	phrases    map[wording.Kind][]string // of all texts
 	disguise   words.Disguise
@@ -27,6 +34,8 @@ var bait = []wording.Kind{wording.AccountAction, wording.InfoRequest, wording.Th
 
 // Limits on the text of one message.
 const (
+	pieceBytes, pieceOverlap = 32 << 10, 1 << 10 // a long text is read in pieces, to bound memory
+
 	maxTextBytes = 4 << 20 // of visible text; past it the middle is left out
 	maxTexts     = 16      // further ones are read as part of the last
 	openingBytes = 60
@@ -35,7 +44,7 @@ const (
 	maxPhrases   = 3 // kept of each kind
 )
 
-func (r *Reading) readTexts(ctx context.Context, main string, others []string) {
+func (r *Reading) readTexts(ctx context.Context, m *model.Model, main string, others []string) {
 	if len(others) >= maxTexts {
 		others = append(others[:maxTexts-2], strings.Join(others[maxTexts-2:], "\n\n"))
 	}
@@ -46,27 +55,68 @@ func (r *Reading) readTexts(ctx context.Context, main string, others []string) {
 		r.opening += "\n" + line
 	}
 	r.phrases = map[wording.Kind][]string{}
-	r.readText(subject, main, maxTextBytes)
-	for _, other := range others {
-		if ctx.Err() == nil && strings.TrimSpace(other) != "" {
-			r.readText(subject, other, maxTextBytes/len(others))
+	for i, body := range slices.Concat([]string{main}, others) {
+		limit := maxTextBytes
+		if i > 0 {
+			limit /= len(others)
 		}
+		if len(body) > limit {
+			r.reached(message.Partial)
+			body = body[:limit/2] + "\n\n" + body[len(body)-limit/2:]
+		}
+		for piece := range pieces(body) {
+			if len(r.texts) == 0 || ctx.Err() == nil && strings.TrimSpace(piece) != "" {
+				r.readText(m, subject, piece)
+			}
+		}
+	}
+	if m != nil {
+		r.wording = m.Read(r.worst)
 	}
 }
 
-func (r *Reading) readText(subject, body string, limit int) {
-	if len(body) > limit {
-		r.reached(message.Partial)
-		body = body[:limit/2] + "\n\n" + body[len(body)-limit/2:]
+// pieces yields overlapping pieces of a text: at least one. Where it can, it
+// cuts between lines or else words, so that masking sees whole links.
+func pieces(text string) iter.Seq[string] {
+	cut := func(at int) int {
+		if i := strings.LastIndexByte(text[at-pieceBytes/4:at], '\n'); i >= 0 {
+			return at - pieceBytes/4 + i
+		}
+		if i := strings.LastIndexByte(text[at-pieceBytes/4:at], ' '); i >= 0 {
+			return at - pieceBytes/4 + i
+		}
+		return at
 	}
+	return func(yield func(string) bool) {
+		for len(text) > pieceBytes {
+			end := cut(pieceBytes)
+			if !yield(text[:end]) {
+				return
+			}
+			text = text[cut(end-pieceOverlap):]
+		}
+		yield(text)
+	}
+}
+
+func (r *Reading) readText(m *model.Model, subject, body string) {
 	clean, disguise := words.Clean(subject + "\n" + body)
 	t := model.NewText(mask.Text(clean))
 	found := wording.Read(t.String, t.Words, r.from.name+" "+r.from.local)
 	if len(r.texts) == 0 {
-		r.says, r.disguise = found, disguise
+		r.first, r.says, r.disguise = t, found, disguise
 	}
-	r.texts = append(r.texts, t)
-	for _, m := range found.Matches {
+	if m != nil {
+		if p := m.Text.Worst([]model.Text{t}); len(r.texts) == 0 || p.Margin > r.worst.Margin {
+			r.worst = p
+		}
+	}
+	r.texts = append(r.texts, t.String)
+	r.notePhrases(t, found.Matches)
+}
+
+func (r *Reading) notePhrases(t model.Text, matches []wording.Match) {
+	for _, m := range matches {
 		r.handOver = r.handOver || m.Kind == wording.Secret && !m.Typed
 		if !r.baitedLink && slices.Contains(bait, m.Kind) {
 			r.baitedLink = strings.Contains(t.String[max(0, m.Start-nearBytes):min(len(t.String), m.End+nearBytes)], "[link]")

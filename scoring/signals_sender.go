@@ -69,7 +69,7 @@ var senderSignals = []Signal{{
 		}{
 			{"tenant", from.Tenant()},
 			{"cheap", from.Cheap()},
-			{"generic", from.brand == nil && !from.tracker && !from.Freemail() && from.Generic()},
+			{"generic", from.generic},
 			{"random", from.brand == nil && !from.tracker && (domains.Random(from.Label) || domains.Random(from.Subdomain()))},
 			{"local", !from.tracker && len(from.local) < 30 && domains.Random(from.local)},
 		} {

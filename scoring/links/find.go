@@ -110,7 +110,7 @@ func Shown(text string) string {
 		return ""
 	}
 	if scheme, _ := cutScheme(text); scheme == "http" || scheme == "https" {
-		u, _ := Resolve(text, "")
+		u, _ := Resolve(text, URL{})
 		if !u.IP && !domains.Parse(u.Host).Listed {
 			return ""
 		}

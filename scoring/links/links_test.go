@@ -39,7 +39,8 @@ func TestResolve(t *testing.T) {
 		{"file:///C:/a", "", "", false},
 		{"https://", "", "", false},
 	} {
-		u, ok := Resolve(c.raw, c.base)
+		base, _ := Resolve(c.base, URL{})
+		u, ok := Resolve(c.raw, base)
 		if u.Host != c.host || ok != (c.host != "") || u.Disguised != c.disguised {
 			t.Errorf("Resolve(%q, %q) = %+v, %v", c.raw, c.base, u, ok)
 		}
@@ -63,13 +64,13 @@ func TestUnwrap(t *testing.T) {
 		"https://www.bing.com/ck/a?!&u=a1aHR0cHM6Ly9jb2xsZWN0b3IudGVzdC9hP2I9Yw&ntb=1":       true,
 		safe("https://l.facebook.com/l.php?u=" + url.QueryEscape(target)):                    true,
 	} {
-		if u, _ := Resolve(raw, ""); u.Host != "collector.test" || u.Rest != "/a?b=c" || u.Bounced != bounced {
+		if u, _ := Resolve(raw, URL{}); u.Host != "collector.test" || u.Rest != "/a?b=c" || u.Bounced != bounced {
 			t.Errorf("Resolve(%q) = %+v", raw, u)
 		}
 	}
 	// Only a real wrapper is believed about where it leads.
 	for _, host := range []string{"safelinks.protection.outlook.com.collector.test", "google.collector.test", "google.test"} {
-		if u, _ := Resolve("https://"+host+"/url?url=https://corp.example/", ""); u.Host != host {
+		if u, _ := Resolve("https://"+host+"/url?url=https://corp.example/", URL{}); u.Host != host {
 			t.Errorf("%s was unwrapped to %s", host, u.Host)
 		}
 	}
@@ -137,7 +138,7 @@ func TestFeed(t *testing.T) {
 		"https://notbad.test/":               false,
 		"http://127.0.0.1/":                  false,
 	} {
-		if u, _ := Resolve(raw, ""); feed.Lists(u) != want {
+		if u, _ := Resolve(raw, URL{}); feed.Lists(u) != want {
 			t.Errorf("Lists(%q) = %v", raw, !want)
 		}
 	}
@@ -152,7 +153,8 @@ func FuzzLinks(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, base string) {
 		for _, raw := range append(slices.Collect(Find(text)), text) {
-			u, ok := Resolve(raw, base)
+			against, _ := Resolve(base, URL{})
+			u, ok := Resolve(raw, against)
 			if !ok || u.Host == "" {
 				continue
 			}

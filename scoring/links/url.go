@@ -27,16 +27,16 @@ type URL struct {
 }
 
 // Resolve parses raw as the WHATWG URL Standard does for special schemes, and
-// unwraps known redirectors. base may be empty. It reports false for what opens
+// unwraps known redirectors. base may be zero. It reports false for what opens
 // no page, such as mailto: or a fragment.
-func Resolve(raw, base string) (URL, bool) {
+func Resolve(raw string, base URL) (URL, bool) {
 	u, ok := parse(raw, base)
 	for range maxWrappers {
 		if !ok {
 			break
 		}
 		target, open := unwrap(u)
-		inner, found := parse(target, "")
+		inner, found := parse(target, URL{})
 		if !found {
 			break
 		}
@@ -52,7 +52,7 @@ const maxWrappers = 12
 
 var dropBreaks = strings.NewReplacer("\t", "", "\n", "", "\r", "")
 
-func parse(raw, base string) (URL, bool) {
+func parse(raw string, base URL) (URL, bool) {
 	raw = strings.TrimFunc(raw, func(r rune) bool { return r <= ' ' })
 	if strings.IndexByte(raw, '\n') >= 0 || strings.IndexByte(raw, '\r') >= 0 || strings.IndexByte(raw, '\t') >= 0 {
 		raw = dropBreaks.Replace(raw)
@@ -85,13 +85,13 @@ func cutScheme(raw string) (scheme, rest string) {
 	return "", raw
 }
 
-func parseRelative(raw, base string) (URL, bool) {
+func parseRelative(raw string, base URL) (URL, bool) {
 	if host := strings.TrimLeft(raw, `/\`); len(raw)-len(host) >= 2 {
 		return parseAuthority("https", host)
 	}
-	if u, ok := parseBase(base); ok {
-		u.Rest = "/" + strings.TrimPrefix(raw, "/")
-		return u, true
+	if base.Host != "" {
+		base.Rest = "/" + strings.TrimPrefix(raw, "/")
+		return base, true
 	}
 	// Mail clients, unlike browsers, open a bare "www.example.com".
 	if hasWWW(raw) {
@@ -201,11 +201,3 @@ func (u URL) Private() bool {
 
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
 func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
-
-func parseBase(base string) (URL, bool) {
-	if base == "" {
-		return URL{}, false
-	}
-	u, ok := parse(base, "")
-	return u, ok && u.Host != ""
-}

@@ -61,9 +61,8 @@ type Reading struct {
 // suspectWeight is about where wording alone doubles the odds.
 const suspectWeight = 0.7
 
-// Read weighs the texts of a message, of which there is at least one.
-func (m *Model) Read(texts []Text) Reading {
-	worst := m.Text.Worst(texts)
+// Read weighs a message by its worst passage; see TextModel.Worst.
+func (m *Model) Read(worst Passage) Reading {
 	r := Reading{Weight: m.Curve.At(worst.Margin)}
 	if m.Site != nil {
 		r.Weight += m.Site.Whole(worst.Text)

@@ -31,7 +31,7 @@ func read(m *Model, texts ...string) Reading {
 	for _, text := range texts {
 		split = append(split, NewText(text))
 	}
-	return m.Read(split)
+	return m.Read(m.Text.Worst(split))
 }
 
 func TestReadNamesThePhrases(t *testing.T) {
