@@ -67,8 +67,10 @@ func compare(binary, path string, rspamd []string) error {
 	if err != nil {
 		return err
 	}
-	defer daemon.Wait()
-	defer daemon.Process.Signal(os.Interrupt)
+	defer func() {
+		_ = daemon.Process.Kill() // its state is thrown away
+		_ = daemon.Wait()
+	}()
 
 	ours := []string{strconv.Itoa(daemon.Process.Pid)}
 	contenders := []contender{
@@ -87,11 +89,15 @@ func compare(binary, path string, rspamd []string) error {
 	fmt.Printf("%d messages of %d KB on average, %d at a time. phishmark was ready in %d ms.\n\n",
 		len(mail), size/len(mail)/1000, sessions, ready.Milliseconds())
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\tCPU a message\tagainst Rspamd\tmessages a second\tp99\tpeak memory")
+	fmt.Fprintln(table, "\tCPU a message\ttimes less than Rspamd\tmessages a second\tp99\tpeak memory")
 	for _, c := range contenders {
 		t := c.median()
-		fmt.Fprintf(table, "%s\t%.2f ms\t%.1f times less\t%.0f\t%.1f ms\t%d MB\n",
-			c.name, t.cpuMillis, contenders[0].median().cpuMillis/t.cpuMillis, t.perSecond, t.p99Millis, t.peakMB)
+		p99 := "-"
+		if t.p99Millis > 0 {
+			p99 = fmt.Sprintf("%.1f ms", t.p99Millis)
+		}
+		fmt.Fprintf(table, "%s\t%.2f ms\t%.1f\t%.0f\t%s\t%d MB\n",
+			c.name, t.cpuMillis, contenders[0].median().cpuMillis/t.cpuMillis, t.perSecond, p99, t.peakMB)
 	}
 	return table.Flush()
 }
