@@ -92,7 +92,10 @@ func (f *facts) linksElsewhere() finding {
 		}
 		return finding{}
 	}
-	only := !f.personal() && f.links.find(func(l *link) bool { return l.to.tracker || l.to.trusted() }) == nil
+	// A shop that mails under its own name may use a tracker that we don't know.
+	mailshot := f.linksTo[l.to.Domain] >= 2*newsletterLinks && !l.to.Cheap() && !l.url.Hosted(l.to.Name) && !f.suspect &&
+		!f.has(wording.AccountAction) && slices.ContainsFunc(f.senderName, f.inDomain)
+	only := !f.personal() && !mailshot && f.links.find(func(l *link) bool { return l.to.tracker || l.to.trusted() }) == nil
 	famous := only && l.covered() && f.from.brand != nil && !f.from.Freemail() // a brand links to itself
 	return found("links", l.to.defanged()).plus("bait", f.baits()).plus("only", only).plus("famous", famous)
 }

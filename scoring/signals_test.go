@@ -171,6 +171,9 @@ func TestEverydayNoticesStayLow(t *testing.T) {
 			"<p>Ann Lee has invited you to edit the following document.</p>"+anchor("https://docs.google.com/document/d/example", "Open")),
 		mail("Dana Placeholder <notifications@github.com>", "Subject: Re: Fix the build", "Looks good to me.\n\nhttps://github.com/example/example/pull/1"),
 		mail("Tea Shop <news@teamail.example>", "Reply-To: help@teashop.example", "<p>New teas have arrived at the Tea Shop.</p>"+anchor("https://teashop.example/", "Have a look")),
+		mail("Tea Shop <news@teashop.example>", "Subject: Last chance: the sale ends tonight", "<p>Hurry, our spring sale on green and black teas ends tonight.</p>"+
+			anchor("https://r7.unknownmailer.example/1", "Green")+anchor("https://r7.unknownmailer.example/2", "Black")+anchor("https://r7.unknownmailer.example/3", "Pots")+
+			anchor("https://r7.unknownmailer.example/4", "Cups")+anchor("https://r7.unknownmailer.example/5", "Shops")+anchor("https://r7.unknownmailer.example/6", "Unsubscribe")),
 		mail("IT Services <it@corp.example>", "Subject: New expenses portal", "Hi Robin,\n\nPlease sign in with your network password at https://expenses.corp.example/\n\nIT Services"),
 		mail("PayPal <service@paypal.com>", "Subject: New sign-in to your account",
 			"<p>Dear customer, we noticed a sign-in from a new device. If this was not you, secure your account.</p>"+anchor("https://www.paypal.com/", "Review activity")),
