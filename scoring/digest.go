@@ -18,7 +18,7 @@ type Evidence struct {
 	Sender string   `json:"sender,omitempty"` // the From domain
 	Marks  []string `json:"marks"`            // the signals that fired, with their grades
 
-	// Contained is set if the message leads nowhere but to familiar sites.
+	// Contained is set if the message leads nowhere but to its sender and familiar sites.
 	Contained bool `json:"contained,omitempty"`
 }
 

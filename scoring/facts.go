@@ -98,15 +98,27 @@ func (f *facts) freemailReply() bool {
 // for authors whose DMARC policy is strict.
 func (f *facts) fromList() bool { return f.listed && f.head.From.Addr == f.head.ListPost.Addr }
 
-// contained reports whether the message gives a phisher no way to collect: it
-// is from a familiar domain, has links and all to familiar sites, and asks for
-// nothing by reply, phone or file. Forging such a message would gain nothing.
+// contained reports whether the message gives an impostor no way to collect: it
+// is from a familiar domain or openly from its own, links only there and to
+// familiar sites, and asks for nothing by reply, phone or file.
 func (f *facts) contained() bool {
-	if !f.from.known() || f.from.Freemail() || len(f.attached) > 0 || f.password || f.limit != message.Complete || f.suspect ||
+	if !f.linksHome || len(f.attached) > 0 || f.password || f.limit != message.Complete || f.suspect ||
 		f.has(wording.Callback, wording.Bypass) || detectReplyTo(f).grades != nil {
 		return false
 	}
-	return f.linksHome && f.links.find(f.stray) == nil
+	if f.from.known() {
+		return f.links.find(f.stray) == nil
+	}
+	return f.candid() && f.links.find(func(l *link) bool { return f.stray(l) && !f.home(l) }) == nil
+}
+
+// candid reports whether a stranger writes in its own name: the name shown, the
+// text and the domain agree, and the domain is not suspect itself.
+func (f *facts) candid() bool {
+	from := f.from
+	return f.named && from.imitates.Likeness == domains.Unlike && !from.generic && !from.Cheap() && !from.Shared && f.says.Role != "it" &&
+		slices.ContainsFunc(f.senderName, func(w string) bool { return f.inDomain(w) && !domains.Role(w) }) &&
+		detectNameSpoof(f).grades == nil && f.speaksForBrand().grades == nil
 }
 
 // stray reports whether a link leads anywhere but to a familiar site's own pages.

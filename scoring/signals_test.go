@@ -174,6 +174,8 @@ func TestEverydayNoticesStayLow(t *testing.T) {
 		mail("Tea Shop <news@teashop.example>", "Subject: Last chance: the sale ends tonight", "<p>Hurry, our spring sale on green and black teas ends tonight.</p>"+
 			anchor("https://r7.unknownmailer.example/1", "Green")+anchor("https://r7.unknownmailer.example/2", "Black")+anchor("https://r7.unknownmailer.example/3", "Pots")+
 			anchor("https://r7.unknownmailer.example/4", "Cups")+anchor("https://r7.unknownmailer.example/5", "Shops")+anchor("https://r7.unknownmailer.example/6", "Unsubscribe")),
+		mail("Marlow Savings <alerts@marlowsavings.example>", "Subject: Unusual activity on your account",
+			"<p>Dear customer, we detected a sign-in to your Marlow Savings account from a new device. Review your recent account activity.</p>"+anchor("https://www.marlowsavings.example/", "Review activity")),
 		mail("IT Services <it@corp.example>", "Subject: New expenses portal", "Hi Robin,\n\nPlease sign in with your network password at https://expenses.corp.example/\n\nIT Services"),
 		mail("PayPal <service@paypal.com>", "Subject: New sign-in to your account",
 			"<p>Dear customer, we noticed a sign-in from a new device. If this was not you, secure your account.</p>"+anchor("https://www.paypal.com/", "Review activity")),
