@@ -81,7 +81,7 @@ func fitText(samples []sample, opts Options) model.TextModel {
 	}
 	switch opts.Classifier {
 	case Forest:
-		t.Forest = fit.Forest(data, fit.ForestOptions{Trees: 60, MinLeaf: 5, Seed: opts.Seed})
+		t.Forest = fit.Forest(data, fit.ForestOptions{Trees: 50, MaxDepth: 80, MinLeaf: 5, Seed: opts.Seed})
 	case SVM:
 		t.Linear = fit.SVM(data, svmC)
 	default:

@@ -1,5 +1,7 @@
 package model
 
+import "sync"
+
 // Vector is a sparse feature vector. Its indices are distinct, in any order.
 type Vector struct {
 	Index []int32
@@ -34,11 +36,19 @@ type Forest struct {
 	Trees [][]Node
 }
 
+// densePool holds vectors of zeros, since a tree tests thousands of features.
+var densePool = sync.Pool{New: func() any { return new([]float32) }}
+
 // Vote returns the trees' mean share of phishing. If credit is not nil, it is
 // told how far each test on the way moved that mean.
 func (f *Forest) Vote(v Vector, credit func(feature int32, change float64)) float64 {
-	values := make(map[int32]float32, len(v.Index))
+	dense := densePool.Get().(*[]float32)
+	defer densePool.Put(dense)
+	values := *dense
 	for i, index := range v.Index {
+		if int(index) >= len(values) {
+			values = append(values, make([]float32, int(index)+1-len(values))...)
+		}
 		values[index] = v.Value[i]
 	}
 	var sum float64
@@ -46,7 +56,11 @@ func (f *Forest) Vote(v Vector, credit func(feature int32, change float64)) floa
 		n := tree[0]
 		for n.Feature >= 0 {
 			next := tree[n.Right]
-			if values[n.Feature] <= n.Threshold {
+			var value float32
+			if int(n.Feature) < len(values) {
+				value = values[n.Feature]
+			}
+			if value <= n.Threshold {
 				next = tree[n.Left]
 			}
 			if credit != nil {
@@ -56,5 +70,9 @@ func (f *Forest) Vote(v Vector, credit func(feature int32, change float64)) floa
 		}
 		sum += float64(n.Share)
 	}
+	for _, index := range v.Index {
+		values[index] = 0
+	}
+	*dense = values
 	return sum / float64(len(f.Trees))
 }
