@@ -127,7 +127,7 @@ func verifyARCMessage(c *client, m *mail, s *signature) scoring.Result {
 	}
 	return withKey(c, s, func(key string) bool {
 		names, ok := s.signedNames()
-		return ok && s.verifyMessage(c.ctx, key, m.pick(names, s.field), m)
+		return ok && s.verifyMessage(c.ctx, key, m.pick(names, s.field), m.body)
 	})
 }
 

@@ -66,7 +66,7 @@ func TestVerifiersAgree(t *testing.T) {
 			m := readMail([]byte(raw), false)
 			s := parseSignature(m.signatures[0])
 			names, _ := s.signedNames()
-			ours := s.verifyMessage(t.Context(), keyRecord(), m.pick(names, s.field), m)
+			ours := s.verifyMessage(t.Context(), keyRecord(), m.pick(names, s.field), m.body)
 			if got, _ := c.Check(t.Context(), request(strangerIP, "", raw)); ours != want || got.Aligned != want {
 				t.Fatalf("%q: ours %v, Check %v, want %v", raw, ours, got.DKIM, want)
 			}

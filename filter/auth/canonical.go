@@ -4,10 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"crypto"
 	"hash"
 	"math"
-	"sync"
 )
 
 const noLimit = math.MaxUint64
@@ -42,28 +40,13 @@ func trimLineEnd(line []byte) []byte {
 	return line
 }
 
-// bodyForm is how a signature wants the body hashed.
-type bodyForm struct {
-	hash    crypto.Hash
-	relaxed bool
-	limit   uint64
-}
-
-// bodyHash hashes the body once for each form, which signatures mostly share.
-func (m *mail) bodyHash(ctx context.Context, form bodyForm) []byte {
-	sum, _ := m.hashes.LoadOrStore(form, sync.OnceValue(func() []byte {
-		return hashBody(ctx, form.hash.New(), m.body, form.relaxed, form.limit)
-	}))
-	return sum.(func() []byte)()
-}
-
 // hashBody hashes up to limit bytes of the canonical form of body (RFC 6376
 // sections 3.4.3 and 3.4.4). It returns nil once ctx is done.
 func hashBody(ctx context.Context, h hash.Hash, body []byte, relaxed bool, limit uint64) []byte {
 	w := bufio.NewWriter(&prefixWriter{h, limit})
 	lines, held := 0, 0 // empty lines count only if text follows them
 	for line := range bytes.Lines(body) {
-		if lines++; lines%1024 == 1 && ctx.Err() != nil {
+		if lines++; lines%1024 == 0 && ctx.Err() != nil {
 			return nil
 		}
 		if line = trimLineEnd(line); relaxed {
@@ -77,7 +60,7 @@ func hashBody(ctx context.Context, h hash.Hash, body []byte, relaxed bool, limit
 			_, _ = w.WriteString("\r\n")
 		}
 		for relaxed {
-			i := irregularGap(line)
+			i := bytes.IndexAny(line, " \t")
 			if i < 0 {
 				break
 			}
@@ -93,17 +76,6 @@ func hashBody(ctx context.Context, h hash.Hash, body []byte, relaxed bool, limit
 	}
 	_ = w.Flush()
 	return h.Sum(nil)
-}
-
-// irregularGap returns the offset of the first run of blanks that is not a
-// single space, or -1.
-func irregularGap(line []byte) int {
-	for i, c := range line {
-		if c <= ' ' && (c == '\t' || c == ' ' && i+1 < len(line) && (line[i+1] == ' ' || line[i+1] == '\t')) {
-			return i
-		}
-	}
-	return -1
 }
 
 // prefixWriter hashes the first bytes written to it. It never fails.

@@ -1,7 +1,9 @@
 package auth
 
 import (
+	"context"
 	"errors"
+	"io"
 	"slices"
 
 	"github.com/emersion/go-msgauth/dkim"
@@ -15,7 +17,11 @@ const (
 	maxSignaturesChecked = 5
 )
 
-var errBodyWanted = errors.New("the body is hashed elsewhere")
+// maxBlankRun bounds memory: package dkim holds several copies of a run of
+// empty lines until it sees what follows.
+const maxBlankRun = 1 << 20
+
+var errBlankRun = errors.New("too many empty lines in a row")
 
 // startDKIM returns an outcome for each signature that it checks. They are set
 // once tasks have finished.
@@ -55,43 +61,75 @@ func checkDKIM(c *client, m *mail, s *signature) (result scoring.Result, open bo
 	if !ok {
 		return scoring.PermError, false
 	}
-	if !s.isWeak() && !s.isAcceptable(key) {
-		return scoring.PermError, false
-	}
-	holds := s.verifyMessage(c.ctx, key, m.pick(names, s.field), m)
-	switch {
-	case s.isWeak():
-		// These prove too little for a pass. Yet one that holds must not fail
-		// DMARC, nor a made-up one excuse a failure.
+	signed := m.pick(names, s.field)
+	if s.isWeak() {
+		// These prove too little for a pass, and package dkim refuses them. Yet
+		// one that holds must not fail DMARC, nor a made-up one excuse a failure.
+		holds := s.verifyMessage(c.ctx, key, signed, m.body)
 		return scoring.Neutral, holds || c.ctx.Err() != nil
-	case holds:
-		return scoring.Pass, false
-	case c.ctx.Err() != nil:
-		return scoring.Unknown, true
 	}
-	return scoring.Fail, false
-}
 
-// isAcceptable has package dkim check the tags of s and of its key (RFC 6376
-// sections 6.1.1 and 6.1.2). It asks for the body only if all are in order, and
-// is stopped there: it would copy the body twice for each signature, and take
-// four times as long over it as hashBody.
-func (s *signature) isAcceptable(key string) bool {
-	header := headerOnly(slices.Concat(trimLineEnd(s.field), []byte("\r\n\r\n")))
-	_, err := dkim.VerifyWithOptions(&header, &dkim.VerifyOptions{
-		LookupTXT: func(string) ([]string, error) { return []string{key}, nil },
+	// Package dkim sees one signature and only the fields that it signs. That
+	// way it starts no goroutine, and its search for fields stays short.
+	r := &messageReader{ctx: c.ctx, header: slices.Clone(s.field), body: m.body}
+	for _, f := range slices.Backward(signed) {
+		r.header = append(r.header, f...)
+	}
+	r.header = append(r.header, "\r\n"...)
+	verified, err := dkim.VerifyWithOptions(r, &dkim.VerifyOptions{
+		LookupTXT:        func(string) ([]string, error) { return []string{key}, nil },
+		MaxVerifications: 1,
 	})
-	return errors.Is(err, errBodyWanted)
+	switch {
+	case err != nil && c.ctx.Err() != nil:
+		return scoring.Unknown, true
+	case (err != nil && !errors.Is(err, dkim.ErrTooManySignatures)) || len(verified) != 1 || dkim.IsPermFail(verified[0].Err):
+		return scoring.PermError, false
+	case verified[0].Err != nil:
+		return scoring.Fail, false
+	}
+	return scoring.Pass, false
 }
 
-// headerOnly reads as a header, and then fails with errBodyWanted.
-type headerOnly []byte
+// messageReader reads a header and then a body, until ctx is done.
+type messageReader struct {
+	ctx          context.Context
+	header, body []byte
+}
 
-func (h *headerOnly) Read(p []byte) (int, error) {
-	if len(*h) == 0 {
-		return 0, errBodyWanted
+func (r *messageReader) Read(p []byte) (int, error) {
+	rest := &r.header
+	if len(*rest) == 0 {
+		rest = &r.body
 	}
-	n := copy(p, *h)
-	*h = (*h)[n:]
-	return n, nil
+	if len(*rest) == 0 {
+		return 0, io.EOF
+	}
+	n := copy(p, *rest)
+	*rest = (*rest)[n:]
+	return n, r.ctx.Err()
+}
+
+// WriteTo saves a copy of the body. It never ends a write within a run of empty
+// lines, because package dkim would scan the whole run again on every write.
+func (r *messageReader) WriteTo(w io.Writer) (written int64, err error) {
+	const chunk = 32 << 10
+	for _, rest := range []*[]byte{&r.header, &r.body} {
+		for len(*rest) > 0 {
+			if err := r.ctx.Err(); err != nil {
+				return written, err
+			}
+			end := min(chunk, len(*rest))
+			for end < len(*rest) && isSpace((*rest)[end-1]) {
+				if end++; end > chunk+maxBlankRun {
+					return written, errBlankRun
+				}
+			}
+			n, err := w.Write((*rest)[:end])
+			if *rest, written = (*rest)[n:], written+int64(n); err != nil {
+				return written, err
+			}
+		}
+	}
+	return written, nil
 }

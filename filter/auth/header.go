@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"iter"
 	"strings"
-	"sync"
 )
 
 // maxHeaderBytes bounds the work on a header. Honest ones stay under 100 KB.
@@ -82,9 +81,8 @@ type mail struct {
 	truncated  bool
 	oversized  bool // the header runs past maxHeaderBytes
 	froms      int
-	signatures []field  // DKIM-Signature, from the top
-	authorship []byte   // a header with the same From address as raw's
-	hashes     sync.Map // of the body, by bodyForm
+	signatures []field // DKIM-Signature, from the top
+	authorship []byte  // a header with the same From address as raw's
 }
 
 func readMail(raw []byte, truncated bool) *mail {

@@ -48,7 +48,8 @@ func (t tagList) has(name string) bool {
 	return offset >= 0
 }
 
-// signature is a DKIM-Signature, ARC-Message-Signature or ARC-Seal field.
+// signature is a DKIM-Signature, ARC-Message-Signature or ARC-Seal field. The
+// verifier here is for those that package dkim does not handle.
 type signature struct {
 	tagList
 	field  field
@@ -94,9 +95,9 @@ func (s *signature) hash() crypto.Hash {
 
 // verifyMessage checks a signature over header fields and a body (RFC 6376
 // section 6.1.3). It returns false once ctx is done.
-func (s *signature) verifyMessage(ctx context.Context, key string, signed []field, m *mail) bool {
-	headerStyle, bodyStyle, _ := strings.Cut(s.get("c"), "/")
-	if !s.verifyFields(key, signed, headerStyle == "relaxed") {
+func (s *signature) verifyMessage(ctx context.Context, key string, signed []field, body []byte) bool {
+	headerForm, bodyForm, _ := strings.Cut(s.get("c"), "/")
+	if !s.verifyFields(key, signed, headerForm == "relaxed") {
 		return false
 	}
 	limit := uint64(noLimit)
@@ -106,7 +107,7 @@ func (s *signature) verifyMessage(ctx context.Context, key string, signed []fiel
 			return false
 		}
 	}
-	sum := m.bodyHash(ctx, bodyForm{s.hash(), bodyStyle == "relaxed", limit})
+	sum := hashBody(ctx, s.hash().New(), body, bodyForm == "relaxed", limit)
 	return sum != nil && bytes.Equal(sum, decodeBase64(s.get("bh")))
 }
 
