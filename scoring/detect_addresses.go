@@ -24,7 +24,7 @@ func detectReplyTo(f *facts) finding {
 			seen = found("expected", reply.defanged())
 		case reply.Freemail():
 			return found("", reply.defanged()).plus("freemail", true)
-		case reply.imitates.Likeness >= domains.OtherSuffix || domains.NewTargets([]string{f.from.Host}).Imitated(reply.Name).Likeness >= domains.Typo:
+		case reply.imitates.Likeness >= domains.OtherSuffix || reply.imitatesClosely(f.from):
 			return found("", reply.defanged()).plus("lookalike", true)
 		default:
 			seen = found("", reply.defanged())
@@ -42,8 +42,8 @@ func (f *facts) expectedReply(reply mailbox) bool {
 	if f.linksHome && (f.service() || slices.Contains(f.senderName, "via")) {
 		return true
 	}
-	return !reply.Freemail() && !f.from.known() && !f.from.Freemail() && !f.baits() && f.linksTo[reply.Domain] > 0 &&
-		domains.NewTargets([]string{f.from.Host}).Imitated(reply.Name).Likeness < domains.Typo
+	return !reply.Freemail() && !f.from.familiar() && !f.baits() && f.linksTo[reply.Domain] > 0 &&
+		!reply.imitatesClosely(f.from)
 }
 
 func (f *facts) opensWithRecipient() bool {

@@ -44,7 +44,7 @@ func (f *facts) claims() [][]words.Word {
 // speaksForBrand finds a notice in a brand's name from somebody else. Without
 // bait, a brand's name is only a topic.
 func (f *facts) speaksForBrand() finding {
-	if !f.baits() && !f.has(wording.Callback) || f.from.known() && !f.from.Freemail() {
+	if !f.baits() && !f.has(wording.Callback) || f.from.familiar() {
 		return finding{}
 	}
 	var seen finding
@@ -64,7 +64,7 @@ func (f *facts) speaksForBrand() finding {
 // speaksForSite finds outside mail that is signed by a department of the site,
 // or by a department that does not say whose it is.
 func (f *facts) speaksForSite() finding {
-	if f.from.known() && !f.from.Freemail() || f.says.Role == "" || f.bounce() {
+	if f.from.familiar() || f.says.Role == "" || f.bounce() {
 		return finding{}
 	}
 	for _, domain := range f.own {
@@ -96,18 +96,18 @@ func (f *facts) linksElsewhere() finding {
 	mailshot := f.linksTo[l.to.Domain] >= 2*newsletterLinks && !l.to.Cheap() && !l.url.Hosted(l.to.Name) && !f.suspect &&
 		!f.has(wording.AccountAction) && slices.ContainsFunc(f.senderName, f.inDomain)
 	only := !f.personal() && !mailshot && f.links.find(func(l *link) bool { return l.to.tracker || l.to.trusted() }) == nil
-	famous := only && l.covered() && f.from.brand != nil && !f.from.Freemail() // a brand links to itself
+	famous := only && l.covered() && f.from.famous() // a brand links to itself
 	return found("links", l.to.defanged()).plus("bait", f.baits()).plus("only", only).plus("famous", famous)
 }
 
 // nameUnrelated finds an organisation's desk, such as "Wallet Support", at a
 // domain that is not that organisation's.
 func (f *facts) nameUnrelated() finding {
-	if f.from.Label == "" || f.from.known() && !f.from.Freemail() || f.from.tracker || f.bounce() {
+	if f.from.Label == "" || f.from.familiar() || f.from.tracker || f.bounce() {
 		return finding{}
 	}
 	name := f.senderName
-	desk := slices.ContainsFunc(name, func(w string) bool { return len(w) > 3 && domains.Role(w) })
+	desk := slices.ContainsFunc(name, deskWord)
 	switch {
 	case !desk || f.onBehalf(name) || strings.Contains(f.from.name, "@"):
 		return finding{}
@@ -126,7 +126,7 @@ func (f *facts) personal() bool {
 	if len(name) == 0 && strings.Count(f.from.local, ".") == 1 {
 		name = strings.Split(f.from.local, ".")
 	}
-	if len(name) < 2 || len(name) > 4 || f.says.Role != "" || slices.ContainsFunc(name, func(w string) bool { return len(w) > 3 && domains.Role(w) }) {
+	if len(name) < 2 || len(name) > 4 || f.says.Role != "" || slices.ContainsFunc(name, deskWord) {
 		return false
 	}
 	return slices.ContainsFunc(name, func(w string) bool {

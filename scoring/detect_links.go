@@ -9,14 +9,13 @@ import (
 
 func (h *host) defanged() string { return domains.Defang(h.Host) }
 
-// linkFinding reports the first link that passes test. It adds the grade unseen
-// if such a link hides its target behind other text.
-func (f *facts) linkFinding(test func(*link) bool, unseen string) finding {
+// linkFinding reports the first link that passes test.
+func (f *facts) linkFinding(test func(*link) bool) finding {
 	l := f.links.find(test)
 	if l == nil {
 		return finding{}
 	}
-	return found("", l.to.defanged()).plus(unseen, unseen != "" && f.links.find(func(l *link) bool { return l.covered() && test(l) }) != nil)
+	return found("", l.to.defanged())
 }
 
 // covered reports whether the link is a button, picture or phrase, whose target
@@ -29,7 +28,7 @@ func (l *link) covered() bool {
 // "main" if it looks like what the message is for: a button or a link beside
 // bait, in mail that has no link to its sender's own site.
 func (f *facts) mainLinkFinding(test func(*link) bool) finding {
-	seen := f.linkFinding(test, "")
+	seen := f.linkFinding(test)
 	if seen.grades == nil {
 		return seen
 	}
@@ -143,7 +142,7 @@ func detectLinkLookalike(f *facts) finding {
 	var worst *host
 	for l := range f.links.visible() {
 		h := l.to
-		if f.from.brand != nil && !f.from.Freemail() && h.imitates.Likeness == domains.AsSubdomain && f.linksHome {
+		if f.from.famous() && h.imitates.Likeness == domains.AsSubdomain && f.linksHome {
 			continue // a brand's page at one of its suppliers
 		}
 		// Projects and firms name their pages on other sites after themselves.

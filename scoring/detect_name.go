@@ -20,7 +20,7 @@ func nameWords(name string) []string {
 
 // service reports whether the sender is a well-known service, such as a document
 // or code site, which sends mail in its users' names.
-func (f *facts) service() bool { return f.from.brand != nil && !f.from.Freemail() || f.from.tracker }
+func (f *facts) service() bool { return f.from.famous() || f.from.tracker }
 
 // onBehalf reports whether a list or service passes on someone's mail, as in
 // "Ann via Bike Club".
@@ -146,7 +146,7 @@ func (f *facts) inAddress(word string) bool {
 // namesSite finds the site's own name beside nothing but role words, as in
 // "Corp IT Support".
 func (f *facts) namesSite(name []string) finding {
-	if f.from.known() && !f.from.Freemail() || f.from.imitatesSite {
+	if f.from.familiar() || f.from.imitatesSite {
 		return finding{}
 	}
 	for _, domain := range f.own {

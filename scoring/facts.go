@@ -71,10 +71,11 @@ func (f *facts) external() bool { return f.from.Host != "" && !f.from.own }
 
 // fromDesk reports whether the sender is a department or a system, not a person.
 func (f *facts) fromDesk() bool {
-	return f.says.Role != "" || slices.ContainsFunc(strings.FieldsFunc(f.from.local, func(r rune) bool { return r < 'a' }), func(word string) bool {
-		return len(word) > 3 && domains.Role(word)
-	})
+	return f.says.Role != "" || slices.ContainsFunc(strings.FieldsFunc(f.from.local, func(r rune) bool { return r < 'a' }), deskWord)
 }
+
+// deskWord reports whether a word names a desk. A shorter one may be initials.
+func deskWord(word string) bool { return len(word) > 3 && domains.Role(word) }
 
 func (f *facts) baits() bool { return f.has(bait...) }
 

@@ -114,4 +114,16 @@ func (m mailbox) Freemail() bool {
 	return m.host.Freemail() && m.local != "mailer-daemon" && m.local != "postmaster" && m.local != "no-reply" && m.local != "noreply"
 }
 
+// familiar reports whether the mailbox is the site's, a partner's or a brand's.
+// A brand's freemail domain does not make its users the brand.
+func (m mailbox) familiar() bool { return m.known() && !m.Freemail() }
+
+// famous reports whether the mailbox is a brand's own.
+func (m mailbox) famous() bool { return m.brand != nil && !m.Freemail() }
+
+// imitatesClosely reports whether the mailbox's domain could be taken for other's.
+func (m mailbox) imitatesClosely(other mailbox) bool {
+	return domains.NewTargets([]string{other.Host}).Imitated(m.Name).Likeness >= domains.Typo
+}
+
 func (m mailbox) is(other mailbox) bool { return m.local == other.local && m.Host == other.Host }

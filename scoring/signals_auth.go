@@ -57,7 +57,7 @@ var authSignals = []Signal{{
 		}
 		return found("", f.from.defanged()).
 			plus("strict", f.auth.Policy == "reject" || f.auth.Policy == "quarantine").
-			plus("known", f.from.partner || f.from.brand != nil && !f.from.Freemail())
+			plus("known", f.from.partner || f.from.famous())
 	},
 }, {
 	Code:    "OWN_DOMAIN_SPOOF",

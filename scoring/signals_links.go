@@ -42,7 +42,8 @@ var linkSignals = []Signal{{
 	Says:    says{"": "A link opens the bare address {1}."},
 	Priors:  priors{"": 0.4, "unseen": 1.2},
 	detect: func(f *facts) finding {
-		return f.linkFinding(func(l *link) bool { return l.url.IP && (l.url.Disguised || !l.url.Private()) }, "unseen")
+		numeric := func(l *link) bool { return l.url.IP && (l.url.Disguised || !l.url.Private()) }
+		return f.linkFinding(numeric).plus("unseen", f.links.find(func(l *link) bool { return numeric(l) && l.covered() }) != nil)
 	},
 }, {
 	Code:    "LINK_HTTP",
@@ -57,7 +58,7 @@ var linkSignals = []Signal{{
 		plain := func(l *link) bool { return l.url.Scheme == "http" }
 		// A department that wants something done writes out a secure address.
 		asked := func(l *link) bool { return plain(l) && l.bare && !l.to.tracker }
-		return f.linkFinding(plain, "").plus("asked", len(f.links) <= 2 && f.fromDesk() && f.links.find(asked) != nil)
+		return f.linkFinding(plain).plus("asked", len(f.links) <= 2 && f.fromDesk() && f.links.find(asked) != nil)
 	},
 }, {
 	Code:    "LINK_SHORTENER",
@@ -123,6 +124,6 @@ var linkSignals = []Signal{{
 		if l := f.links.find(func(l *link) bool { return l.origin == inQR && f.foreign(l) }); l != nil {
 			return found("", l.to.defanged()).plus("foreign", true)
 		}
-		return f.linkFinding(func(l *link) bool { return l.origin == inQR }, "")
+		return f.linkFinding(func(l *link) bool { return l.origin == inQR })
 	},
 }}

@@ -116,7 +116,7 @@ var wordingSignals = []Signal{{
 	Says:    says{"": "It tells you to ring a number about a charge."},
 	Priors:  priors{"": 1, "stranger": 1.5},
 	detect: func(f *facts) finding {
-		return f.saying(wording.Callback).plus("stranger", f.external() && !f.linksHome && (f.from.Freemail() || !f.from.known()))
+		return f.saying(wording.Callback).plus("stranger", f.external() && !f.linksHome && !f.from.familiar())
 	},
 }, {
 	Code:    "WINDFALL",
