@@ -1,6 +1,10 @@
 package auth
 
-import "strings"
+import (
+	"strings"
+
+	"phishmark/scoring/message"
+)
 
 // maxFieldBytes is the longest Received or Authentication-Results field read.
 const maxFieldBytes = 32 << 10
@@ -29,9 +33,11 @@ func tokenize(s string) (tokens []token, ok bool) {
 		case c == ';':
 			tokens = append(tokens, token{text: ";"})
 		case c == '(':
-			if n = commentLength(s); n < 0 {
+			comment, _, closed := message.CutComment(s)
+			if !closed {
 				return tokens, false
 			}
+			n = len(comment)
 			tokens = append(tokens, token{text: s[1 : n-1], comment: true})
 		default:
 			if n = wordLength(s); n < 0 {
@@ -42,23 +48,6 @@ func tokenize(s string) (tokens []token, ok bool) {
 		s = s[n:]
 	}
 	return tokens, true
-}
-
-func commentLength(s string) int {
-	depth := 0
-	for i := 0; i < len(s); i++ {
-		switch s[i] {
-		case '\\':
-			i++
-		case '(':
-			depth++
-		case ')':
-			if depth--; depth == 0 {
-				return i + 1
-			}
-		}
-	}
-	return -1
 }
 
 func wordLength(s string) int {

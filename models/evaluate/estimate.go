@@ -21,10 +21,11 @@ func proportion(hits, n int) *Estimate {
 	if n == 0 {
 		return nil
 	}
-	return wilson(float64(hits)/float64(n), float64(n))
+	return Wilson(float64(hits)/float64(n), float64(n))
 }
 
-func wilson(p, n float64) *Estimate {
+// Wilson returns the 95% Wilson score interval of a share p of n.
+func Wilson(p, n float64) *Estimate {
 	const z = 1.959964
 	centre := (p + z*z/(2*n)) / (1 + z*z/n)
 	half := z * math.Sqrt(p*(1-p)/n+z*z/(4*n*n)) / (1 + z*z/n)
@@ -126,7 +127,7 @@ func latency(outcomes []Outcome) *Latency {
 	n := float64(len(times))
 	// The interval of a percentile is that of its rank.
 	percentile := func(q float64) Estimate {
-		rank := wilson(q, n)
+		rank := Wilson(q, n)
 		return Estimate{quantile(times, q), quantile(times, rank.Low), quantile(times, rank.High)}
 	}
 	return &Latency{sum.Seconds() * 1000 / n, percentile(0.5), percentile(0.95), percentile(0.99), quantile(times, 1)}

@@ -1,7 +1,7 @@
 // Package stats turns the store's daily totals into the dashboard's figures.
 package stats
 
-import "math"
+import "phishmark/models/evaluate"
 
 // Share is a count out of a total.
 type Share struct{ Hits, Total int64 }
@@ -20,10 +20,6 @@ func (s Share) Interval() (low, high float64) {
 	if s.Total == 0 {
 		return 0, 1
 	}
-	const z = 1.959964
-	p, n := s.Value(), float64(s.Total)
-	centre := p + z*z/(2*n)
-	spread := z * math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
-	scale := 1 + z*z/n
-	return max(0, (centre-spread)/scale), min(1, (centre+spread)/scale)
+	e := evaluate.Wilson(s.Value(), float64(s.Total))
+	return e.Low, e.High
 }

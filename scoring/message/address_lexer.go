@@ -56,7 +56,7 @@ func (l *addressLexer) next() (t token, ok bool) {
 		t.kind, t.text, l.rest = angle, strings.TrimSpace(s[1:end]), strings.TrimLeft(s[end:], ">")
 		return t, true
 	case c == '(' && !l.openComment:
-		if t.text, l.rest, closed = cutComment(s); closed {
+		if t.text, l.rest, closed = CutComment(s); closed {
 			t.kind = comment
 			return t, true
 		}

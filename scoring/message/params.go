@@ -51,7 +51,7 @@ func skipFiller(s string) string {
 		if s = strings.TrimLeft(s, "; \t,"); !strings.HasPrefix(s, "(") {
 			return s
 		}
-		_, s, _ = cutComment(s)
+		_, s, _ = CutComment(s)
 	}
 }
 
@@ -115,8 +115,8 @@ func cutQuoted(s string) (text, rest string, closed bool) {
 // quotedPairs leaves other backslashes alone: they come from Windows paths.
 var quotedPairs = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\(`, `(`, `\)`, `)`)
 
-// cutComment splits off the comment that s starts with, parentheses included.
-func cutComment(s string) (comment, rest string, closed bool) {
+// CutComment splits off the comment that s starts with, parentheses included.
+func CutComment(s string) (comment, rest string, closed bool) {
 	depth := 0
 	for i := 0; i < len(s); i++ {
 		switch s[i] {
