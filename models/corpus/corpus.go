@@ -37,10 +37,6 @@ type Example struct {
 type Options struct {
 	Columns Columns
 
-	// Domains stand in for every message's recipients, and so are the own
-	// domains of a scorer that has none.
-	Domains []string
-
 	// Progress is called after each message, never concurrently.
 	Progress func()
 }
@@ -63,10 +59,6 @@ func Load(ctx context.Context, scorer *scoring.Scorer, paths []string, opts Opti
 // evidence, which has no message.
 func Map[T any](ctx context.Context, scorer *scoring.Scorer, paths []string, opts Options,
 	convert func(Example, *scoring.Reading, time.Duration) T) ([]T, error) {
-	var recipients []string
-	for _, domain := range opts.Domains {
-		recipients = append(recipients, "postmaster@"+domain)
-	}
 	type job struct {
 		item
 		index int
@@ -89,7 +81,7 @@ func Map[T any](ctx context.Context, scorer *scoring.Scorer, paths []string, opt
 	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() error {
 			for j := range jobs {
-				result := convert(j.read(ctx, scorer, recipients))
+				result := convert(j.read(ctx, scorer))
 				mu.Lock()
 				for len(results) <= j.index {
 					results = append(results, *new(T))
@@ -118,10 +110,9 @@ type item struct {
 	input *scoring.Input // nil if the example came with its evidence
 }
 
-func (it item) read(ctx context.Context, scorer *scoring.Scorer, recipients []string) (e Example, reading *scoring.Reading, took time.Duration) {
+func (it item) read(ctx context.Context, scorer *scoring.Scorer) (e Example, reading *scoring.Reading, took time.Duration) {
 	e = it.Example
 	if it.input != nil {
-		it.input.Recipients = recipients
 		start := time.Now()
 		reading = scorer.Read(ctx, *it.input)
 		took = time.Since(start)

@@ -52,11 +52,6 @@ type Findings struct {
 	RoleMismatch bool    // that department has no business with what is requested
 }
 
-// Has reports whether the text has a phrase of any of the kinds.
-func (f Findings) Has(kinds ...Kind) bool {
-	return slices.ContainsFunc(f.Matches, func(m Match) bool { return slices.Contains(kinds, m.Kind) })
-}
-
 // Read examines masked text, whose first line is the subject. ws are its
 // words, and sender is the From display name and local part.
 func Read(text string, ws []words.Word, sender string) Findings {
